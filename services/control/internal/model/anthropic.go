@@ -2,35 +2,63 @@ package model
 
 import (
 	"context"
-	"errors"
-
-	"github.com/anthropics/anthropic-sdk-go"
-	"github.com/anthropics/anthropic-sdk-go/option"
+	"net/http"
 )
 
-// maxTokens leaves room for thinking, which counts towards it.
-const maxTokens = 16_000
+const (
+	anthropicVersion = "2023-06-01"
+	// maxTokens leaves room for thinking, which counts towards it.
+	maxTokens = 16_000
+)
+
+// anthropicRequest and anthropicAnswer are the parts of the Messages API that are used here.
+type anthropicRequest struct {
+	Model        string             `json:"model"`
+	MaxTokens    int                `json:"max_tokens"`
+	System       []anthropicBlock   `json:"system"`
+	Messages     []anthropicMessage `json:"messages"`
+	OutputConfig struct {
+		Format anthropicFormat `json:"format"`
+	} `json:"output_config"`
+}
+
+type anthropicAnswer struct {
+	StopReason string           `json:"stop_reason"`
+	Content    []anthropicBlock `json:"content"`
+}
+
+type anthropicMessage struct {
+	Role    string           `json:"role"`
+	Content []anthropicBlock `json:"content"`
+}
+
+type anthropicBlock struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+}
+
+type anthropicFormat struct {
+	Type   string         `json:"type"`
+	Schema map[string]any `json:"schema"`
+}
 
 func (m *Model) askAnthropic(ctx context.Context, instructions, text string, schema map[string]any) (answer string, err error) {
-	// Unlike a client, a service takes no key or address from the environment.
-	messages := anthropic.NewMessageService(
-		option.WithBaseURL(m.URL), option.WithAPIKey(m.APIKey), option.WithHTTPClient(m.client),
-		option.WithMaxRetries(0), option.WithRequestTimeout(timeout),
-	)
-	message, err := messages.New(ctx, anthropic.MessageNewParams{
-		Model:        m.Name,
-		MaxTokens:    maxTokens,
-		System:       []anthropic.TextBlockParam{{Text: instructions}},
-		Messages:     []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(text))},
-		OutputConfig: anthropic.OutputConfigParam{Format: anthropic.JSONOutputFormatParam{Schema: schema}},
-	})
-	if refusal, ok := errors.AsType[*anthropic.Error](err); ok {
-		return "", failure(refusal.StatusCode, err)
+	request := anthropicRequest{
+		Model:     m.Name,
+		MaxTokens: maxTokens,
+		System:    []anthropicBlock{{Type: "text", Text: instructions}},
+		Messages:  []anthropicMessage{{Role: "user", Content: []anthropicBlock{{Type: "text", Text: text}}}},
 	}
-	if err != nil || message == nil {
-		return "", failure(0, err)
+	request.OutputConfig.Format = anthropicFormat{Type: "json_schema", Schema: schema}
+	header := http.Header{"Anthropic-Version": {anthropicVersion}}
+	if m.APIKey != "" {
+		header.Set("X-Api-Key", m.APIKey)
 	}
-	if message.StopReason != anthropic.StopReasonEndTurn {
+	var message anthropicAnswer
+	if err := m.post(ctx, "v1/messages", header, request, &message); err != nil {
+		return "", err
+	}
+	if message.StopReason != "end_turn" {
 		return "", errUnfinished
 	}
 	for _, block := range message.Content {

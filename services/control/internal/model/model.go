@@ -3,13 +3,16 @@
 package model
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wickgate/wickgate/internal/egress"
 	"github.com/wickgate/wickgate/services/control/internal/fault"
@@ -34,6 +37,7 @@ type Config struct {
 // A Model is a language model that an admin chose.
 type Model struct {
 	Config
+	base   *url.URL
 	client *http.Client
 	call   func(m *Model, ctx context.Context, instructions, text string, schema map[string]any) (string, error)
 }
@@ -51,7 +55,8 @@ func New(cfg Config, guard *egress.Guard) (*Model, error) {
 	default:
 		return nil, errors.New("--ai-provider must be anthropic, or openai for any compatible endpoint such as Ollama")
 	}
-	switch u, err := url.Parse(m.URL); {
+	u, err := url.Parse(m.URL)
+	switch {
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil:
 		return nil, errors.New("--ai-url must be an address without credentials, such as http://127.0.0.1:11434/v1")
 	case cfg.Name == "":
@@ -59,6 +64,7 @@ func New(cfg Config, guard *egress.Guard) (*Model, error) {
 	case cfg.URL == "" && cfg.APIKey == "":
 		return nil, errors.New("set --ai-api-key, or --ai-url for an endpoint that needs no key")
 	}
+	m.base = u
 	m.client = guard.DocumentClient(maxAnswerBytes, m.URL)
 	m.client.Timeout = timeout
 	m.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -70,17 +76,41 @@ func (m *Model) Ask(ctx context.Context, instructions, text string, schema map[s
 	return m.call(m, ctx, instructions, text, schema)
 }
 
-var errUnfinished = errors.New("the model declined or did not finish its answer: trim the paste to one endpoint, and try again")
-
-// failure explains a call that was refused with status, or that got no answer if that is 0.
-func failure(status int, err error) error {
-	if unsent, ok := errors.AsType[*url.Error](err); ok && status == 0 {
-		return fault.Unavailable("the AI provider can't be reached: %v", unsent.Err)
+// post sends request to path, below the model's URL, and reads the answer.
+func (m *Model) post(ctx context.Context, path string, header http.Header, request, answer any) error {
+	body, err := json.Marshal(request, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return err
 	}
-	answered, fix := fmt.Sprintf("answered %d", status), "try again in a moment"
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, m.base.JoinPath(path).String(), bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	req.Header = header
+	req.Header.Set("Content-Type", "application/json")
+	resp, err := m.client.Do(req)
+	if err != nil {
+		// The wrapper would repeat the URL, whose query may hold a key.
+		return fault.Unavailable("the AI provider can't be reached: %v", errors.Unwrap(err))
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return refusal(resp.StatusCode)
+	}
+	if json.UnmarshalRead(resp.Body, answer) != nil {
+		return errUnreadable
+	}
+	return nil
+}
+
+var (
+	errUnfinished = errors.New("the model declined or did not finish its answer: trim the paste to one endpoint, and try again")
+	errUnreadable = fault.Unavailable("the AI provider gave an answer that can't be read; check --ai-url and --ai-provider")
+)
+
+func refusal(status int) error {
+	fix := "try again in a moment"
 	switch {
-	case status == 0:
-		answered, fix = "gave an answer that can't be read", "check --ai-url and --ai-provider"
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		fix = "check --ai-api-key"
 	case status == http.StatusBadRequest:
@@ -88,5 +118,5 @@ func failure(status int, err error) error {
 	case status < http.StatusTooManyRequests:
 		fix = "check --ai-url and --ai-model"
 	}
-	return fault.Unavailable("the AI provider %s; %s", answered, fix)
+	return fault.Unavailable("the AI provider answered %d; %s", status, fix)
 }

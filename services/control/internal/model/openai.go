@@ -3,31 +3,55 @@ package model
 import (
 	"context"
 	"net/http"
-
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 )
 
+// openAIRequest and openAIAnswer are the parts of the Chat Completions API that are used here.
+type openAIRequest struct {
+	Model          string          `json:"model"`
+	Messages       []openAIMessage `json:"messages"`
+	ResponseFormat openAIFormat    `json:"response_format"`
+}
+
+type openAIAnswer struct {
+	Choices []struct {
+		FinishReason string        `json:"finish_reason"`
+		Message      openAIMessage `json:"message"`
+	} `json:"choices"`
+}
+
+type openAIMessage struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+	Refusal string `json:"refusal,omitempty"`
+}
+
+type openAIFormat struct {
+	Type       string       `json:"type"`
+	JSONSchema openAISchema `json:"json_schema"`
+}
+
+type openAISchema struct {
+	Name   string         `json:"name"`
+	Strict bool           `json:"strict"`
+	Schema map[string]any `json:"schema"`
+}
+
 func (m *Model) askOpenAI(ctx context.Context, instructions, text string, schema map[string]any) (string, error) {
-	// Compatible servers shape their errors as they like, so the status is read from the response.
-	var response *http.Response
-	// Unlike a client, a service takes no key or address from the environment.
-	completions := openai.NewChatCompletionService(
-		option.WithBaseURL(m.URL), option.WithAPIKey(m.APIKey), option.WithHTTPClient(m.client),
-		option.WithMaxRetries(0), option.WithResponseInto(&response),
-	)
-	completion, err := completions.New(ctx, openai.ChatCompletionNewParams{
-		Model:    m.Name,
-		Messages: []openai.ChatCompletionMessageParamUnion{openai.SystemMessage(instructions), openai.UserMessage(text)},
-		ResponseFormat: openai.ChatCompletionNewParamsResponseFormatUnion{OfJSONSchema: &openai.ResponseFormatJSONSchemaParam{
-			JSONSchema: openai.ResponseFormatJSONSchemaJSONSchemaParam{Name: "answer", Strict: openai.Bool(true), Schema: schema},
-		}},
-	})
-	if response != nil && response.StatusCode != http.StatusOK {
-		return "", failure(response.StatusCode, err)
+	request := openAIRequest{
+		Model:          m.Name,
+		Messages:       []openAIMessage{{Role: "system", Content: instructions}, {Role: "user", Content: text}},
+		ResponseFormat: openAIFormat{Type: "json_schema", JSONSchema: openAISchema{Name: "answer", Strict: true, Schema: schema}},
 	}
-	if err != nil || completion == nil || len(completion.Choices) == 0 {
-		return "", failure(0, err)
+	header := http.Header{}
+	if m.APIKey != "" {
+		header.Set("Authorization", "Bearer "+m.APIKey)
+	}
+	var completion openAIAnswer
+	if err := m.post(ctx, "chat/completions", header, request, &completion); err != nil {
+		return "", err
+	}
+	if len(completion.Choices) == 0 {
+		return "", errUnreadable
 	}
 	choice := completion.Choices[0]
 	if choice.FinishReason != "stop" || choice.Message.Refusal != "" {
