@@ -4,7 +4,6 @@ package bus
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/wickgate/wickgate/internal/mtls"
 )
 
 // A Role is a kind of service, and its NATS user name.
@@ -31,7 +32,7 @@ type Config struct {
 	// URL may list several servers, separated by commas.
 	URL      string
 	Password string
-	TLS      *tls.Config
+	TLS      *mtls.Identity
 	// InProcess takes the place of URL for an embedded server.
 	InProcess nats.InProcessConnProvider
 	// StreamReplicas is how many servers hold each stream that control creates. Zero means one.
@@ -96,7 +97,7 @@ func options(cfg Config, role Role, log *slog.Logger) []nats.Option {
 		opts = append(opts, nats.InProcessServer(cfg.InProcess))
 	}
 	if cfg.TLS != nil {
-		opts = append(opts, nats.Secure(cfg.TLS))
+		opts = append(opts, cfg.TLS.NATS())
 	}
 	return opts
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/wickgate/wickgate/connector"
 	"github.com/wickgate/wickgate/internal/bus"
 	"github.com/wickgate/wickgate/internal/fleet"
+	"github.com/wickgate/wickgate/internal/mtls"
 	"github.com/wickgate/wickgate/internal/seal"
 	"github.com/wickgate/wickgate/services/control"
 	"github.com/wickgate/wickgate/services/gateway"
@@ -32,7 +33,7 @@ type serverSettings struct {
 	allowedOrigins              []string
 	retentionDays               uint16
 	maxCalls                    uint
-	tls                         tlsFiles
+	tls                         mtls.Files
 
 	control control.Config
 	bus     bus.Config

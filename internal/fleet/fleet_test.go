@@ -28,7 +28,7 @@ func TestAReplicaAnswersOnlyThoseWhoHeardItsToken(t *testing.T) {
 	peer := roster.Peers(bus.Worker)[0]
 
 	for token, want := range map[string]codes.Code{peer.Token: codes.Unimplemented, "guess": codes.Unauthenticated} {
-		conn, err := Network{}.dial(peer.Address, token)
+		conn, err := Network{}.dial(bus.Worker, peer.Address, token)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -58,7 +58,7 @@ func Join(conn *bus.Conn, network Network) (*Member, error) {
 		Hostname:  hostname,
 		StartedAt: time.Now().Unix(),
 	}
-	return &Member{ID: status.Id, Server: network.newServer(status.Token), conn: conn, listener: listener, status: status}, nil
+	return &Member{ID: status.Id, Server: network.newServer(conn.Role, status.Token), conn: conn, listener: listener, status: status}, nil
 }
 
 // Update changes the replica's status and announces it.

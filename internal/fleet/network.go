@@ -8,7 +8,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
-	"crypto/tls"
 	"fmt"
 	"net"
 	"sync"
@@ -25,6 +24,7 @@ import (
 	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/wickgate/wickgate/internal/bus"
+	"github.com/wickgate/wickgate/internal/mtls"
 )
 
 const (
@@ -43,8 +43,8 @@ type Network struct {
 	// Advertise is the address that others dial. It defaults to Listen, with an
 	// unspecified host replaced by the one from which this replica reaches NATS.
 	Advertise string
-	// TLS serves both as server and as client configuration.
-	TLS *tls.Config
+	// TLS, if set, makes every connection mutual TLS.
+	TLS *mtls.Identity
 	// Memory, shared by the services of one process, takes the place of TCP.
 	Memory *Memory
 }
@@ -69,14 +69,14 @@ func (n Network) listen(conn *bus.Conn) (listener net.Listener, address string, 
 	return listener, cmp.Or(n.Advertise, bound.String()), nil
 }
 
-func (n Network) credentials() credentials.TransportCredentials {
+func (n Network) credentials(server bus.Role) credentials.TransportCredentials {
 	if n.TLS == nil {
 		return insecure.NewCredentials()
 	}
-	return credentials.NewTLS(n.TLS)
+	return n.TLS.GRPC(string(server))
 }
 
-func (n Network) newServer(token string) *grpc.Server {
+func (n Network) newServer(role bus.Role, token string) *grpc.Server {
 	check := func(ctx context.Context) error {
 		given := metadata.ValueFromIncomingContext(ctx, tokenHeader)
 		if len(given) != 1 || subtle.ConstantTimeCompare([]byte(given[0]), []byte(token)) != 1 {
@@ -85,7 +85,7 @@ func (n Network) newServer(token string) *grpc.Server {
 		return nil
 	}
 	return grpc.NewServer(
-		grpc.Creds(n.credentials()),
+		grpc.Creds(n.credentials(role)),
 		grpc.MaxRecvMsgSize(maxMessageBytes),
 		grpc.InitialWindowSize(windowBytes),
 		grpc.InitialConnWindowSize(windowBytes),
@@ -106,9 +106,9 @@ func (n Network) newServer(token string) *grpc.Server {
 	)
 }
 
-func (n Network) dial(address, token string) (*grpc.ClientConn, error) {
+func (n Network) dial(role bus.Role, address, token string) (*grpc.ClientConn, error) {
 	opts := []grpc.DialOption{
-		grpc.WithTransportCredentials(n.credentials()),
+		grpc.WithTransportCredentials(n.credentials(role)),
 		grpc.WithPerRPCCredentials(replicaToken(token)),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessageBytes)),
 		grpc.WithInitialWindowSize(windowBytes),

@@ -131,7 +131,7 @@ func (r *Roster) hear(ctx context.Context, role bus.Role, message []byte) {
 	}
 	if !known {
 		var err error
-		if peer.Conn, err = r.network.dial(status.Address, status.Token); err != nil {
+		if peer.Conn, err = r.network.dial(role, status.Address, status.Token); err != nil {
 			return
 		}
 	}

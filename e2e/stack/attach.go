@@ -1,0 +1,9 @@
+package stack
+
+// Attach is a stack whose processes the test has started in a way of its own.
+func Attach(t T, url, adminToken string) *Stack {
+	t.Helper()
+	s := newStack(t, Options{})
+	s.URL, s.Token = url, adminToken
+	return s
+}
