@@ -10,6 +10,7 @@ import (
 	"github.com/wickgate/wickgate/connector"
 	"github.com/wickgate/wickgate/internal/bus"
 	"github.com/wickgate/wickgate/internal/datadir"
+	"github.com/wickgate/wickgate/internal/httpd"
 	"github.com/wickgate/wickgate/internal/up"
 	"github.com/wickgate/wickgate/services/control"
 	"github.com/wickgate/wickgate/services/gateway"
@@ -32,7 +33,8 @@ func serverCommand(name, short, listen string, run func(context.Context, *server
 				return err
 			}
 			defer relaxCollector()()
-			return run(cmd.Context(), s)
+			s.signalled = cmd.Context().Done()
+			return run(httpd.After(cmd.Context(), s.drainDelay), s)
 		},
 	}
 	s.flags = cmd.Flags()

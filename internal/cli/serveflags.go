@@ -33,11 +33,15 @@ type serverSettings struct {
 	allowedOrigins              []string
 	retentionDays               uint16
 	maxCalls                    uint
+	drainDelay                  time.Duration
 	tls                         mtls.Files
 
 	control control.Config
 	bus     bus.Config
 	network fleet.Network
+
+	// signalled is closed at SIGTERM, drainDelay before the service is told to stop.
+	signalled <-chan struct{}
 
 	// Set by resolve.
 	log            *slog.Logger

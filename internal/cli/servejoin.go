@@ -10,6 +10,7 @@ import (
 
 // fleetFlags are for a service that runs apart from the others.
 func (s *serverSettings) fleetFlags() {
+	s.flags.DurationVar(&s.drainDelay, "drain-delay", 0, "the `time` for which to go on serving, unready, after SIGTERM, such as 5s")
 	s.flags.StringVar(&s.bus.URL, "nats-url", "nats://127.0.0.1:4222", "the `URLs` of NATS, separated by commas")
 	secretFlag(s.flags, &s.bus.Password, "nats-password", "the `password` of this service's NATS user")
 	s.flags.StringVar(&s.tls.Cert, "tls-cert", "", "this service's certificate `file`; turns on TLS to NATS and mutual TLS between services")
@@ -33,5 +34,5 @@ func (s *serverSettings) join(role bus.Role) (_ bus.Config, _ fleet.Network, _ h
 		return s.bus, s.network, nil, err
 	}
 	s.log.Info("starting", "service", role, "version", version.String(), "listen", listener.Addr().String())
-	return s.bus, s.network, httpd.On(listener), nil
+	return s.bus, s.network, httpd.On(listener).UnreadyOnce(s.signalled), nil
 }
