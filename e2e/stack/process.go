@@ -77,12 +77,17 @@ func (p *Process) AwaitReady(t T) *Process {
 // AwaitPath waits until a GET of the path answers 200.
 func (p *Process) AwaitPath(t T, path string) *Process {
 	t.Helper()
+	return p.awaitURL(t, p.URL+path)
+}
+
+func (p *Process) awaitURL(t T, url string) *Process {
+	t.Helper()
 	client := http.Client{Timeout: Patience}
 	Await(t, p.Name+" to be ready", func() bool {
 		if !p.Running() {
 			t.Fatalf("%s ended with %v:\n%s", p.Name, p.cmd.ProcessState, p.Log())
 		}
-		response, err := client.Get(p.URL + path)
+		response, err := client.Get(url)
 		if err != nil {
 			return false
 		}

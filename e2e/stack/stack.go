@@ -34,10 +34,10 @@ type Stack struct {
 	Control, NATS     *Process
 	Gateways, Workers []*Process
 	Postgres          *localpg.Server
+	// Bus has every node of NATS, of which NATS is the first.
+	Bus *NATSCluster
 
 	options     Options
-	natsURL     string
-	passwords   map[string]string
 	masterKey   string
 	postgresCfg localpg.Config
 }
@@ -48,8 +48,8 @@ type Options struct {
 	Binary string
 	// Env is given to every service, as "WICKGATE_NAME=value".
 	Env []string
-	// Gateways and Workers size a cluster. Zero means one.
-	Gateways, Workers int
+	// Gateways, Workers and NATSNodes size a cluster. Zero means one.
+	Gateways, Workers, NATSNodes int
 	// TLS has a cluster's services use mutual TLS, to NATS and to each other.
 	TLS bool
 }
@@ -88,7 +88,7 @@ func Cluster(t T, options Options) *Stack {
 	s.StartPostgres(t)
 	t.Cleanup(func() { _ = s.Postgres.Stop() }) // a test may have killed it
 	s.Control = s.launchService(t, "control", "WICKGATE_PUBLIC_URL="+s.URL, "WICKGATE_DATABASE_URL="+s.Postgres.URL,
-		"WICKGATE_MASTER_KEY="+s.masterKey, "WICKGATE_ADMIN_TOKEN="+s.Token)
+		"WICKGATE_MASTER_KEY="+s.masterKey, "WICKGATE_ADMIN_TOKEN="+s.Token, "WICKGATE_NATS_REPLICAS="+strconv.Itoa(len(s.Bus.Nodes)))
 	for range max(options.Workers, 1) {
 		s.Workers = append(s.Workers, s.LaunchWorker(t))
 	}
@@ -151,7 +151,7 @@ func (s *Stack) StartPostgres(t T) {
 
 func (s *Stack) launchService(t T, role string, env ...string) *Process {
 	t.Helper()
-	return s.launch(t, role, append(env, "WICKGATE_NATS_URL="+s.natsURL, "WICKGATE_NATS_PASSWORD="+s.passwords[role])...)
+	return s.launch(t, role, append(env, "WICKGATE_NATS_URL="+s.Bus.URL(), "WICKGATE_NATS_PASSWORD="+s.Bus.Passwords[role])...)
 }
 
 func (s *Stack) launch(t T, command string, env ...string) *Process {
@@ -167,22 +167,14 @@ func (s *Stack) launch(t T, command string, env ...string) *Process {
 
 func (s *Stack) startNATS(t T) {
 	t.Helper()
-	address := FreeAddress()
-	s.natsURL, s.passwords = "nats://"+address.String(), map[string]string{}
-	s.NATS = &Process{Name: "NATS", URL: s.natsURL, Args: []string{
-		Build(t, "github.com/nats-io/nats-server/v2"), "-c", filepath.Join(Root(t), "deploy/nats.conf"),
-		"-sd", filepath.Join(s.Dir, "nats"), "-a", address.IP.String(), "-p", strconv.Itoa(address.Port),
-	}}
-	for _, role := range []string{"control", "gateway", "worker"} {
-		s.passwords[role] = "wg" + rand.Text()
-		s.NATS.Env = append(s.NATS.Env, "WICKGATE_NATS_"+strings.ToUpper(role)+"_PASSWORD="+s.passwords[role])
-	}
+	options := NATSOptions{Nodes: s.options.NATSNodes}
 	if s.options.TLS {
 		cert, key := selfSigned(t)
-		s.NATS.Args = append(s.NATS.Args, "--tlsverify", "--tlscert", cert, "--tlskey", key, "--tlscacert", cert)
+		options.Args = []string{"--tlsverify", "--tlscert", cert, "--tlskey", key, "--tlscacert", cert}
 		s.options.Env = append([]string{"WICKGATE_TLS_CERT=" + cert, "WICKGATE_TLS_KEY=" + key, "WICKGATE_TLS_CA=" + cert}, s.options.Env...)
 	}
-	Launch(t, s.NATS)
+	s.Bus = StartNATS(t, options)
+	s.NATS = s.Bus.Nodes[0]
 }
 
 func (s *Stack) serveEdge(t T, listener net.Listener) {
