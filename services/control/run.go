@@ -105,7 +105,7 @@ func run(ctx context.Context, cfg Config) error {
 	if err != nil {
 		return err
 	}
-	runs := trail.New(trail.Config{DB: db, JS: conn.JS, Gateways: gatewayIDs(roster), Retention: cfg.Retention, Key: keys.TrailKey(), Sinks: sinks, Log: cfg.Log})
+	runs := trail.New(trail.Config{DB: db, JS: conn.JS, Gateways: gateways{roster}, Retention: cfg.Retention, Key: keys.TrailKey(), Sinks: sinks, Log: cfg.Log})
 	signIn := &signin.Service{Admin: changes, Egress: guard, PublicURL: cfg.PublicURL}
 	server := &api.Server{
 		Model:  reader,
@@ -125,13 +125,4 @@ func run(ctx context.Context, cfg Config) error {
 		return cfg.Serve(serving, server.Handler())
 	})
 	return tasks.Wait()
-}
-
-func gatewayIDs(roster *fleet.Roster) func() []string {
-	return func() (ids []string) {
-		for _, gateway := range roster.Peers(bus.Gateway) {
-			ids = append(ids, gateway.Id)
-		}
-		return ids
-	}
 }

@@ -1,12 +1,15 @@
 package gateway_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/bus"
@@ -35,6 +38,21 @@ func TestAWritesIntentIsOnDiskBeforeItIsSent(t *testing.T) {
 	})
 	s.want("ana", "wick_execute", pay, false, "RUNNING")
 	s.wantStatuses("RUNNING SUCCESS")
+}
+
+func TestASlowReadsRowIsSyncedWhileItRunsAndItsOutcomeFollows(t *testing.T) {
+	s := newStack(t)
+	s.addWorker(func(_ context.Context, call *pb.Call, _ func(*pb.Progress), _ func()) *pb.Result {
+		time.Sleep(10 * time.Millisecond)
+		s.runs()
+		return succeed(fmt.Sprint(slices.ContainsFunc(s.records(), func(r *pb.Run) bool { return bytes.Equal(r.Id, call.RunId) })))
+	})
+	for _, want := range []string{"false", "true"} {
+		if _, answer := s.post(s.gateways[0]+"/mcp", "ana", toolCall("wick_execute", getItem)); !strings.Contains(answer, `"text":"`+want) {
+			t.Errorf("the worker saw its call's row: %s; want %s", answer, want)
+		}
+	}
+	s.wantStatuses("SUCCESS SUCCESS")
 }
 
 func TestACallerCannotTellAHiddenToolFromAMissingOne(t *testing.T) {

@@ -109,6 +109,7 @@ func Run(ctx context.Context, cfg Config) error {
 		err := cfg.Serve(serving, router)
 		member.FinishCalls(httpd.DrainTimeout)
 		runner.Tally.Flush()
+		runner.Recorder.Flush()
 		return err
 	})
 	return group.Wait()

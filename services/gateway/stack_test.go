@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -135,12 +136,20 @@ func (s *stack) change(entries ...*pb.Entry) {
 	}
 }
 
-// runs reads the audit stream as it is now.
-func (s *stack) runs() (runs []*pb.Run) {
+// runs leaves out the starts of reads, which come or not with the machine's speed.
+func (s *stack) runs() []*pb.Run {
+	for _, gateway := range s.roster.Peers(bus.Gateway) {
+		must(pb.NewGatewayServiceClient(gateway.Conn).FlushAudit(s.t.Context(), &pb.FlushAuditRequest{}))
+	}
+	return slices.DeleteFunc(s.records(), func(r *pb.Run) bool { return r.Early && r.Status == pb.RunStatus_RUN_STATUS_RUNNING })
+}
+
+// records reads the audit stream as it is now.
+func (s *stack) records() (runs []*pb.Run) {
 	stream := must(s.control.JS.Stream(s.t.Context(), bus.AuditStream))
 	for seq := uint64(1); seq <= stream.CachedInfo().State.LastSeq; seq++ {
 		var batch pb.RunBatch
-		if err := proto.Unmarshal(must(stream.GetMsg(s.t.Context(), seq)).Data, &batch); err != nil {
+		if err := proto.Unmarshal(must(bus.UnpackRuns(must(stream.GetMsg(s.t.Context(), seq)).Data)), &batch); err != nil {
 			s.t.Fatal(err)
 		}
 		runs = append(runs, batch.Runs...)

@@ -127,8 +127,8 @@ func (x *RunBatch) GetRuns() []*Run {
 	return nil
 }
 
-// A Run is the audit record of one call. A write is recorded twice under one
-// id: as running before it is sent, then with its outcome. A record may be
+// A Run is the audit record of one call. A write, and some reads, are recorded
+// twice under one id: as running, then with the outcome. A record may be
 // delivered more than once, and the two may arrive in either order.
 type Run struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -167,7 +167,9 @@ type Run struct {
 	// The replica that will record the outcome of a running call.
 	GatewayId string `protobuf:"bytes,24,opt,name=gateway_id,json=gatewayId,proto3" json:"gateway_id,omitempty"`
 	// Set on both records of a write.
-	Write         bool `protobuf:"varint,25,opt,name=write,proto3" json:"write,omitempty"`
+	Write bool `protobuf:"varint,25,opt,name=write,proto3" json:"write,omitempty"`
+	// Set on both records of a read that has two.
+	Early         bool `protobuf:"varint,26,opt,name=early,proto3" json:"early,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -377,13 +379,20 @@ func (x *Run) GetWrite() bool {
 	return false
 }
 
+func (x *Run) GetEarly() bool {
+	if x != nil {
+		return x.Early
+	}
+	return false
+}
+
 var File_wickgate_v1_audit_proto protoreflect.FileDescriptor
 
 const file_wickgate_v1_audit_proto_rawDesc = "" +
 	"\n" +
 	"\x17wickgate/v1/audit.proto\x12\vwickgate.v1\"0\n" +
 	"\bRunBatch\x12$\n" +
-	"\x04runs\x18\x01 \x03(\v2\x10.wickgate.v1.RunR\x04runs\"\xf5\x05\n" +
+	"\x04runs\x18\x01 \x03(\v2\x10.wickgate.v1.RunR\x04runs\"\x8b\x06\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\fR\x02id\x12.\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x16.wickgate.v1.RunStatusR\x06status\x12\x1f\n" +
@@ -419,7 +428,8 @@ const file_wickgate_v1_audit_proto_rawDesc = "" +
 	"\rparent_run_id\x18\x17 \x01(\fR\vparentRunId\x12\x1d\n" +
 	"\n" +
 	"gateway_id\x18\x18 \x01(\tR\tgatewayId\x12\x14\n" +
-	"\x05write\x18\x19 \x01(\bR\x05write*\xb6\x01\n" +
+	"\x05write\x18\x19 \x01(\bR\x05write\x12\x14\n" +
+	"\x05early\x18\x1a \x01(\bR\x05early*\xb6\x01\n" +
 	"\tRunStatus\x12\x1a\n" +
 	"\x16RUN_STATUS_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12RUN_STATUS_RUNNING\x10\x01\x12\x16\n" +

@@ -21,6 +21,78 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type FlushAuditRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FlushAuditRequest) Reset() {
+	*x = FlushAuditRequest{}
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FlushAuditRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FlushAuditRequest) ProtoMessage() {}
+
+func (x *FlushAuditRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FlushAuditRequest.ProtoReflect.Descriptor instead.
+func (*FlushAuditRequest) Descriptor() ([]byte, []int) {
+	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{0}
+}
+
+type FlushAuditResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FlushAuditResponse) Reset() {
+	*x = FlushAuditResponse{}
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FlushAuditResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FlushAuditResponse) ProtoMessage() {}
+
+func (x *FlushAuditResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FlushAuditResponse.ProtoReflect.Descriptor instead.
+func (*FlushAuditResponse) Descriptor() ([]byte, []int) {
+	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{1}
+}
+
 type ExecuteRequest struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	UserId     string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
@@ -42,7 +114,7 @@ type ExecuteRequest struct {
 
 func (x *ExecuteRequest) Reset() {
 	*x = ExecuteRequest{}
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[0]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -54,7 +126,7 @@ func (x *ExecuteRequest) String() string {
 func (*ExecuteRequest) ProtoMessage() {}
 
 func (x *ExecuteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[0]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -67,7 +139,7 @@ func (x *ExecuteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecuteRequest.ProtoReflect.Descriptor instead.
 func (*ExecuteRequest) Descriptor() ([]byte, []int) {
-	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{0}
+	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *ExecuteRequest) GetUserId() string {
@@ -153,7 +225,7 @@ type ExecuteResponse struct {
 
 func (x *ExecuteResponse) Reset() {
 	*x = ExecuteResponse{}
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[1]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -165,7 +237,7 @@ func (x *ExecuteResponse) String() string {
 func (*ExecuteResponse) ProtoMessage() {}
 
 func (x *ExecuteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[1]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -178,7 +250,7 @@ func (x *ExecuteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecuteResponse.ProtoReflect.Descriptor instead.
 func (*ExecuteResponse) Descriptor() ([]byte, []int) {
-	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{1}
+	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ExecuteResponse) GetRunId() []byte {
@@ -216,7 +288,7 @@ type UseToolRequest struct {
 
 func (x *UseToolRequest) Reset() {
 	*x = UseToolRequest{}
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[2]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -228,7 +300,7 @@ func (x *UseToolRequest) String() string {
 func (*UseToolRequest) ProtoMessage() {}
 
 func (x *UseToolRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[2]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -241,7 +313,7 @@ func (x *UseToolRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UseToolRequest.ProtoReflect.Descriptor instead.
 func (*UseToolRequest) Descriptor() ([]byte, []int) {
-	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{2}
+	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *UseToolRequest) GetUserId() string {
@@ -290,7 +362,7 @@ type UseToolResponse struct {
 
 func (x *UseToolResponse) Reset() {
 	*x = UseToolResponse{}
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[3]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -302,7 +374,7 @@ func (x *UseToolResponse) String() string {
 func (*UseToolResponse) ProtoMessage() {}
 
 func (x *UseToolResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[3]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -315,7 +387,7 @@ func (x *UseToolResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UseToolResponse.ProtoReflect.Descriptor instead.
 func (*UseToolResponse) Descriptor() ([]byte, []int) {
-	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{3}
+	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *UseToolResponse) GetText() []byte {
@@ -343,7 +415,7 @@ type ViewWorkspaceRequest struct {
 
 func (x *ViewWorkspaceRequest) Reset() {
 	*x = ViewWorkspaceRequest{}
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[4]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -355,7 +427,7 @@ func (x *ViewWorkspaceRequest) String() string {
 func (*ViewWorkspaceRequest) ProtoMessage() {}
 
 func (x *ViewWorkspaceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[4]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -368,7 +440,7 @@ func (x *ViewWorkspaceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ViewWorkspaceRequest.ProtoReflect.Descriptor instead.
 func (*ViewWorkspaceRequest) Descriptor() ([]byte, []int) {
-	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{4}
+	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ViewWorkspaceRequest) GetUserId() string {
@@ -400,7 +472,7 @@ type ViewWorkspaceResponse struct {
 
 func (x *ViewWorkspaceResponse) Reset() {
 	*x = ViewWorkspaceResponse{}
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[5]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -412,7 +484,7 @@ func (x *ViewWorkspaceResponse) String() string {
 func (*ViewWorkspaceResponse) ProtoMessage() {}
 
 func (x *ViewWorkspaceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[5]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -425,7 +497,7 @@ func (x *ViewWorkspaceResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ViewWorkspaceResponse.ProtoReflect.Descriptor instead.
 func (*ViewWorkspaceResponse) Descriptor() ([]byte, []int) {
-	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{5}
+	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ViewWorkspaceResponse) GetSessionId() string {
@@ -481,7 +553,7 @@ type SessionInstance struct {
 
 func (x *SessionInstance) Reset() {
 	*x = SessionInstance{}
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[6]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -493,7 +565,7 @@ func (x *SessionInstance) String() string {
 func (*SessionInstance) ProtoMessage() {}
 
 func (x *SessionInstance) ProtoReflect() protoreflect.Message {
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[6]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -506,7 +578,7 @@ func (x *SessionInstance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SessionInstance.ProtoReflect.Descriptor instead.
 func (*SessionInstance) Descriptor() ([]byte, []int) {
-	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{6}
+	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *SessionInstance) GetId() string {
@@ -587,7 +659,7 @@ type Search struct {
 
 func (x *Search) Reset() {
 	*x = Search{}
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[7]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -599,7 +671,7 @@ func (x *Search) String() string {
 func (*Search) ProtoMessage() {}
 
 func (x *Search) ProtoReflect() protoreflect.Message {
-	mi := &file_wickgate_v1_gateway_proto_msgTypes[7]
+	mi := &file_wickgate_v1_gateway_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -612,7 +684,7 @@ func (x *Search) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Search.ProtoReflect.Descriptor instead.
 func (*Search) Descriptor() ([]byte, []int) {
-	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{7}
+	return file_wickgate_v1_gateway_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Search) GetId() []byte {
@@ -647,7 +719,9 @@ var File_wickgate_v1_gateway_proto protoreflect.FileDescriptor
 
 const file_wickgate_v1_gateway_proto_rawDesc = "" +
 	"\n" +
-	"\x19wickgate/v1/gateway.proto\x12\vwickgate.v1\x1a\x18wickgate/v1/worker.proto\"\xc9\x02\n" +
+	"\x19wickgate/v1/gateway.proto\x12\vwickgate.v1\x1a\x18wickgate/v1/worker.proto\"\x13\n" +
+	"\x11FlushAuditRequest\"\x14\n" +
+	"\x12FlushAuditResponse\"\xc9\x02\n" +
 	"\x0eExecuteRequest\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x1f\n" +
 	"\vinstance_id\x18\x02 \x01(\tR\n" +
@@ -715,11 +789,13 @@ const file_wickgate_v1_gateway_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\fR\x02id\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\tR\x06userId\x12\x14\n" +
 	"\x05query\x18\x03 \x01(\tR\x05query\x12\x12\n" +
-	"\x04hits\x18\x04 \x03(\tR\x04hits2\xf4\x01\n" +
+	"\x04hits\x18\x04 \x03(\tR\x04hits2\xc3\x02\n" +
 	"\x0eGatewayService\x12D\n" +
 	"\aExecute\x12\x1b.wickgate.v1.ExecuteRequest\x1a\x1c.wickgate.v1.ExecuteResponse\x12D\n" +
 	"\aUseTool\x12\x1b.wickgate.v1.UseToolRequest\x1a\x1c.wickgate.v1.UseToolResponse\x12V\n" +
-	"\rViewWorkspace\x12!.wickgate.v1.ViewWorkspaceRequest\x1a\".wickgate.v1.ViewWorkspaceResponseB?Z=github.com/wickgate/wickgate/api/proto/wickgate/v1;wickgatev1b\x06proto3"
+	"\rViewWorkspace\x12!.wickgate.v1.ViewWorkspaceRequest\x1a\".wickgate.v1.ViewWorkspaceResponse\x12M\n" +
+	"\n" +
+	"FlushAudit\x12\x1e.wickgate.v1.FlushAuditRequest\x1a\x1f.wickgate.v1.FlushAuditResponseB?Z=github.com/wickgate/wickgate/api/proto/wickgate/v1;wickgatev1b\x06proto3"
 
 var (
 	file_wickgate_v1_gateway_proto_rawDescOnce sync.Once
@@ -733,35 +809,39 @@ func file_wickgate_v1_gateway_proto_rawDescGZIP() []byte {
 	return file_wickgate_v1_gateway_proto_rawDescData
 }
 
-var file_wickgate_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_wickgate_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_wickgate_v1_gateway_proto_goTypes = []any{
-	(*ExecuteRequest)(nil),        // 0: wickgate.v1.ExecuteRequest
-	(*ExecuteResponse)(nil),       // 1: wickgate.v1.ExecuteResponse
-	(*UseToolRequest)(nil),        // 2: wickgate.v1.UseToolRequest
-	(*UseToolResponse)(nil),       // 3: wickgate.v1.UseToolResponse
-	(*ViewWorkspaceRequest)(nil),  // 4: wickgate.v1.ViewWorkspaceRequest
-	(*ViewWorkspaceResponse)(nil), // 5: wickgate.v1.ViewWorkspaceResponse
-	(*SessionInstance)(nil),       // 6: wickgate.v1.SessionInstance
-	(*Search)(nil),                // 7: wickgate.v1.Search
-	nil,                           // 8: wickgate.v1.ViewWorkspaceResponse.BasesEntry
-	nil,                           // 9: wickgate.v1.SessionInstance.ConfigEntry
-	(*Draft)(nil),                 // 10: wickgate.v1.Draft
-	(*Result)(nil),                // 11: wickgate.v1.Result
+	(*FlushAuditRequest)(nil),     // 0: wickgate.v1.FlushAuditRequest
+	(*FlushAuditResponse)(nil),    // 1: wickgate.v1.FlushAuditResponse
+	(*ExecuteRequest)(nil),        // 2: wickgate.v1.ExecuteRequest
+	(*ExecuteResponse)(nil),       // 3: wickgate.v1.ExecuteResponse
+	(*UseToolRequest)(nil),        // 4: wickgate.v1.UseToolRequest
+	(*UseToolResponse)(nil),       // 5: wickgate.v1.UseToolResponse
+	(*ViewWorkspaceRequest)(nil),  // 6: wickgate.v1.ViewWorkspaceRequest
+	(*ViewWorkspaceResponse)(nil), // 7: wickgate.v1.ViewWorkspaceResponse
+	(*SessionInstance)(nil),       // 8: wickgate.v1.SessionInstance
+	(*Search)(nil),                // 9: wickgate.v1.Search
+	nil,                           // 10: wickgate.v1.ViewWorkspaceResponse.BasesEntry
+	nil,                           // 11: wickgate.v1.SessionInstance.ConfigEntry
+	(*Draft)(nil),                 // 12: wickgate.v1.Draft
+	(*Result)(nil),                // 13: wickgate.v1.Result
 }
 var file_wickgate_v1_gateway_proto_depIdxs = []int32{
-	10, // 0: wickgate.v1.ExecuteRequest.draft:type_name -> wickgate.v1.Draft
-	11, // 1: wickgate.v1.ExecuteResponse.result:type_name -> wickgate.v1.Result
-	6,  // 2: wickgate.v1.ViewWorkspaceResponse.instances:type_name -> wickgate.v1.SessionInstance
-	8,  // 3: wickgate.v1.ViewWorkspaceResponse.bases:type_name -> wickgate.v1.ViewWorkspaceResponse.BasesEntry
-	9,  // 4: wickgate.v1.SessionInstance.config:type_name -> wickgate.v1.SessionInstance.ConfigEntry
-	0,  // 5: wickgate.v1.GatewayService.Execute:input_type -> wickgate.v1.ExecuteRequest
-	2,  // 6: wickgate.v1.GatewayService.UseTool:input_type -> wickgate.v1.UseToolRequest
-	4,  // 7: wickgate.v1.GatewayService.ViewWorkspace:input_type -> wickgate.v1.ViewWorkspaceRequest
-	1,  // 8: wickgate.v1.GatewayService.Execute:output_type -> wickgate.v1.ExecuteResponse
-	3,  // 9: wickgate.v1.GatewayService.UseTool:output_type -> wickgate.v1.UseToolResponse
-	5,  // 10: wickgate.v1.GatewayService.ViewWorkspace:output_type -> wickgate.v1.ViewWorkspaceResponse
-	8,  // [8:11] is the sub-list for method output_type
-	5,  // [5:8] is the sub-list for method input_type
+	12, // 0: wickgate.v1.ExecuteRequest.draft:type_name -> wickgate.v1.Draft
+	13, // 1: wickgate.v1.ExecuteResponse.result:type_name -> wickgate.v1.Result
+	8,  // 2: wickgate.v1.ViewWorkspaceResponse.instances:type_name -> wickgate.v1.SessionInstance
+	10, // 3: wickgate.v1.ViewWorkspaceResponse.bases:type_name -> wickgate.v1.ViewWorkspaceResponse.BasesEntry
+	11, // 4: wickgate.v1.SessionInstance.config:type_name -> wickgate.v1.SessionInstance.ConfigEntry
+	2,  // 5: wickgate.v1.GatewayService.Execute:input_type -> wickgate.v1.ExecuteRequest
+	4,  // 6: wickgate.v1.GatewayService.UseTool:input_type -> wickgate.v1.UseToolRequest
+	6,  // 7: wickgate.v1.GatewayService.ViewWorkspace:input_type -> wickgate.v1.ViewWorkspaceRequest
+	0,  // 8: wickgate.v1.GatewayService.FlushAudit:input_type -> wickgate.v1.FlushAuditRequest
+	3,  // 9: wickgate.v1.GatewayService.Execute:output_type -> wickgate.v1.ExecuteResponse
+	5,  // 10: wickgate.v1.GatewayService.UseTool:output_type -> wickgate.v1.UseToolResponse
+	7,  // 11: wickgate.v1.GatewayService.ViewWorkspace:output_type -> wickgate.v1.ViewWorkspaceResponse
+	1,  // 12: wickgate.v1.GatewayService.FlushAudit:output_type -> wickgate.v1.FlushAuditResponse
+	9,  // [9:13] is the sub-list for method output_type
+	5,  // [5:9] is the sub-list for method input_type
 	5,  // [5:5] is the sub-list for extension type_name
 	5,  // [5:5] is the sub-list for extension extendee
 	0,  // [0:5] is the sub-list for field type_name
@@ -779,7 +859,7 @@ func file_wickgate_v1_gateway_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wickgate_v1_gateway_proto_rawDesc), len(file_wickgate_v1_gateway_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -22,6 +22,7 @@ const (
 	GatewayService_Execute_FullMethodName       = "/wickgate.v1.GatewayService/Execute"
 	GatewayService_UseTool_FullMethodName       = "/wickgate.v1.GatewayService/UseTool"
 	GatewayService_ViewWorkspace_FullMethodName = "/wickgate.v1.GatewayService/ViewWorkspace"
+	GatewayService_FlushAudit_FullMethodName    = "/wickgate.v1.GatewayService/FlushAudit"
 )
 
 // GatewayServiceClient is the client API for GatewayService service.
@@ -36,6 +37,8 @@ type GatewayServiceClient interface {
 	UseTool(ctx context.Context, in *UseToolRequest, opts ...grpc.CallOption) (*UseToolResponse, error)
 	// ViewWorkspace shows a user a session of theirs, without keeping it alive.
 	ViewWorkspace(ctx context.Context, in *ViewWorkspaceRequest, opts ...grpc.CallOption) (*ViewWorkspaceResponse, error)
+	// FlushAudit returns once the outcome of every call answered so far is in the audit stream.
+	FlushAudit(ctx context.Context, in *FlushAuditRequest, opts ...grpc.CallOption) (*FlushAuditResponse, error)
 }
 
 type gatewayServiceClient struct {
@@ -76,6 +79,16 @@ func (c *gatewayServiceClient) ViewWorkspace(ctx context.Context, in *ViewWorksp
 	return out, nil
 }
 
+func (c *gatewayServiceClient) FlushAudit(ctx context.Context, in *FlushAuditRequest, opts ...grpc.CallOption) (*FlushAuditResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(FlushAuditResponse)
+	err := c.cc.Invoke(ctx, GatewayService_FlushAudit_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // GatewayServiceServer is the server API for GatewayService service.
 // All implementations must embed UnimplementedGatewayServiceServer
 // for forward compatibility.
@@ -88,6 +101,8 @@ type GatewayServiceServer interface {
 	UseTool(context.Context, *UseToolRequest) (*UseToolResponse, error)
 	// ViewWorkspace shows a user a session of theirs, without keeping it alive.
 	ViewWorkspace(context.Context, *ViewWorkspaceRequest) (*ViewWorkspaceResponse, error)
+	// FlushAudit returns once the outcome of every call answered so far is in the audit stream.
+	FlushAudit(context.Context, *FlushAuditRequest) (*FlushAuditResponse, error)
 	mustEmbedUnimplementedGatewayServiceServer()
 }
 
@@ -106,6 +121,9 @@ func (UnimplementedGatewayServiceServer) UseTool(context.Context, *UseToolReques
 }
 func (UnimplementedGatewayServiceServer) ViewWorkspace(context.Context, *ViewWorkspaceRequest) (*ViewWorkspaceResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ViewWorkspace not implemented")
+}
+func (UnimplementedGatewayServiceServer) FlushAudit(context.Context, *FlushAuditRequest) (*FlushAuditResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method FlushAudit not implemented")
 }
 func (UnimplementedGatewayServiceServer) mustEmbedUnimplementedGatewayServiceServer() {}
 func (UnimplementedGatewayServiceServer) testEmbeddedByValue()                        {}
@@ -182,6 +200,24 @@ func _GatewayService_ViewWorkspace_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _GatewayService_FlushAudit_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(FlushAuditRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GatewayServiceServer).FlushAudit(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GatewayService_FlushAudit_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GatewayServiceServer).FlushAudit(ctx, req.(*FlushAuditRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // GatewayService_ServiceDesc is the grpc.ServiceDesc for GatewayService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -200,6 +236,10 @@ var GatewayService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ViewWorkspace",
 			Handler:    _GatewayService_ViewWorkspace_Handler,
+		},
+		{
+			MethodName: "FlushAudit",
+			Handler:    _GatewayService_FlushAudit_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -2,6 +2,7 @@ package trail
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/google/uuid"
@@ -21,7 +22,7 @@ type chained struct {
 	name    func(id [16]byte) string
 	total   func(*adminapi.TrailReport) *int64
 	digests func(ctx context.Context, db store.DB, ids [][16]byte, each func([16]byte, chain.Digest)) error
-	events  func(ctx context.Context, db store.DB, ids [][16]byte) ([]event, error)
+	events  func(ctx context.Context, db store.DB, batches []*chain.Batch) ([]event, error)
 }
 
 var chainedRuns = chained{
@@ -36,9 +37,11 @@ var chainedRuns = chained{
 		}
 		return err
 	},
-	events: func(ctx context.Context, db store.DB, ids [][16]byte) (events []event, _ error) {
-		runs, err := runsListed(ctx, db, ids)
-		for _, run := range runs {
+	events: func(ctx context.Context, db store.DB, batches []*chain.Batch) (events []event, _ error) {
+		runs, err := runsListed(ctx, db, listedIn(batches))
+		ended := endedIn(batches)
+		// A read's start is no news, and a SIEM charges by the event.
+		for _, run := range slices.DeleteFunc(runs, func(r *Run) bool { return !r.Write && !ended[r.ID] }) {
 			events = append(events, event{Type: "run", ID: run.ID.String(), Time: run.StartedAt.UTC(), Run: new(run.Wire())})
 		}
 		return events, err
@@ -56,8 +59,8 @@ var chainedChanges = chained{
 		}
 		return err
 	},
-	events: func(ctx context.Context, db store.DB, ids [][16]byte) (events []event, _ error) {
-		changes, err := store.ChangesListed(ctx, db, ids)
+	events: func(ctx context.Context, db store.DB, batches []*chain.Batch) (events []event, _ error) {
+		changes, err := store.ChangesListed(ctx, db, listedIn(batches))
 		for _, change := range changes {
 			events = append(events, event{Type: "change", ID: strconv.FormatInt(change.Seq, 10), Time: change.At.UTC(), Change: &change.ChangeRecord})
 		}
@@ -77,4 +80,16 @@ func listedIn(batches []*chain.Batch) (ids [][16]byte) {
 		}
 	}
 	return ids
+}
+
+// endedIn returns the runs that batches list as anything but running.
+func endedIn(batches []*chain.Batch) map[[16]byte]bool {
+	ended := map[[16]byte]bool{}
+	for _, b := range batches {
+		digested := len(b.Digests) == len(b.IDs)*len(chain.Digest{})
+		for i, id := range b.IDs {
+			ended[id] = ended[id] || !digested || !b.Digest(i).Replaceable()
+		}
+	}
+	return ended
 }

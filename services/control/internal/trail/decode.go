@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
+	"github.com/wickgate/wickgate/internal/bus"
 )
 
 // longestName bounds the indexed texts. A caller picks some of them, and
@@ -39,12 +40,14 @@ func StatusOf(s pb.RunStatus) Status {
 // runs that Postgres will accept. It never fails, since a message that could not
 // be stored would come back for ever: what can't be read becomes a run that says
 // so. The same message always gives the same ids.
-func decode(data []byte, stored time.Time) []*Run {
+func decode(message []byte, stored time.Time) []*Run {
 	var batch pb.RunBatch
-	if proto.Unmarshal(data, &batch) != nil {
-		if err := proto.Unmarshal(mendText(data, batch.ProtoReflect().Descriptor()), &batch); err != nil {
-			batch.Runs = []*pb.Run{{Error: fmt.Sprintf("an audit record of %d bytes could not be read: %v", len(data), err)}}
-		}
+	data, err := bus.UnpackRuns(message)
+	if err == nil && proto.Unmarshal(data, &batch) != nil {
+		err = proto.Unmarshal(mendText(data, batch.ProtoReflect().Descriptor()), &batch)
+	}
+	if err != nil {
+		batch.Runs = []*pb.Run{{Error: fmt.Sprintf("an audit record of %d bytes could not be read: %v", len(message), err)}}
 	}
 	runs := make([]*Run, len(batch.Runs))
 	for i, record := range batch.Runs {
@@ -79,6 +82,7 @@ func fromRecord(record *pb.Run, stored time.Time) *Run {
 		Request:      excerpt(record.Request, record.RequestSize),
 		Response:     excerpt(record.Response, record.ResponseSize),
 		sealedInputs: text(record.SealedInputs),
+		twoRecords:   record.Write || record.Early,
 	}
 	copy(run.ID[:], record.Id)
 	if run.Status == Running {

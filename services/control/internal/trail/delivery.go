@@ -12,6 +12,9 @@ import (
 // A transaction stops growing at either size.
 const fullMessages, fullBytes = 2048, 4 << 20
 
+// runOverhead is about the size of a run without its long texts.
+const runOverhead = 256
+
 // A delivery is the messages that one transaction stores.
 type delivery struct {
 	messages []message
@@ -34,8 +37,10 @@ func (d *delivery) add(msg jetstream.Msg) error {
 		return err
 	}
 	d.messages = append(d.messages, message{msg, meta.Sequence.Stream, meta.Timestamp})
-	d.bytes += len(msg.Data())
-	d.runs = append(d.runs, decode(msg.Data(), meta.Timestamp)...)
+	for _, run := range decode(msg.Data(), meta.Timestamp) {
+		d.runs = append(d.runs, run)
+		d.bytes += runOverhead + len(run.Request.Text) + len(run.Response.Text) + len(run.Error) + len(run.sealedInputs)
+	}
 	d.repeated = d.repeated || meta.NumDelivered > 1
 	return nil
 }

@@ -17,12 +17,10 @@ const (
 	// ackWait is how long the messages of a killed replica stay out of reach.
 	ackWait = 2 * time.Second
 	// commitEvery spaces transactions out, so that each carries many runs under
-	// load. A run that follows a quiet spell is stored at once.
-	commitEvery = 40 * time.Millisecond
+	// load. A run that follows a quiet spell, or that a reader waits for, is stored at once.
+	commitEvery = 150 * time.Millisecond
 	// pullMessages keeps one pull below what NATS buffers for a connection.
 	pullMessages = 48
-	// catchUpWait outlasts ackWait, so that a read just after a crash is whole.
-	catchUpWait = 5 * time.Second
 )
 
 // join returns the consumer that all replicas share.
@@ -58,7 +56,11 @@ func (t *Trail) intake(ctx context.Context) error {
 			return fmt.Errorf("acknowledge stored runs: %w", err)
 		}
 		if !d.full() {
-			sleep(ctx, time.Until(next))
+			select {
+			case <-ctx.Done():
+			case <-t.wanted:
+			case <-time.After(time.Until(next)):
+			}
 		}
 	}
 }
@@ -101,29 +103,4 @@ func await(ctx context.Context, consumer jetstream.Consumer) (jetstream.Msg, err
 		}
 	}
 	return nil, ctx.Err()
-}
-
-// CatchUp waits, for a few seconds at most, until every record that is in the
-// audit stream now has been stored. It reports whether that is so: if not, the
-// history lacks some calls for the time being.
-func (t *Trail) CatchUp(ctx context.Context) bool {
-	if !t.js.Conn().IsConnected() {
-		return false
-	}
-	ctx, cancel := context.WithTimeout(ctx, catchUpWait)
-	defer cancel()
-	stream, err := t.js.Stream(ctx, bus.AuditStream)
-	if err != nil {
-		return false
-	}
-	// A work queue drops a message once it is acknowledged.
-	info := stream.CachedInfo()
-	last := info.State.LastSeq
-	for info.State.Msgs > 0 && info.State.FirstSeq <= last {
-		sleep(ctx, commitEvery/4)
-		if info, err = stream.Info(ctx); err != nil {
-			return false
-		}
-	}
-	return true
 }

@@ -34,7 +34,7 @@ func newRig(t testing.TB) *rig {
 	server := bustest.Start(t)
 	js, gateway := bustest.Connect(t, server, bus.Control).JS, bustest.Connect(t, server, bus.Gateway)
 	return &rig{t: t, gateway: gateway, Trail: New(Config{
-		Key: []byte("the key of these tests"), DB: db, JS: js, Gateways: func() []string { return []string{liveGateway} }, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
+		Key: []byte("the key of these tests"), DB: db, JS: js, Gateways: oneGateway{}, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	})}
 }
 
@@ -179,3 +179,8 @@ func idsOf(records ...*pb.Run) (ids []uuid.UUID) {
 	}
 	return ids
 }
+
+type oneGateway struct{}
+
+func (oneGateway) IDs() []string         { return []string{liveGateway} }
+func (oneGateway) Flush(context.Context) {}

@@ -46,6 +46,8 @@ type Run struct {
 	Response   Excerpt
 
 	sealedInputs string
+	// twoRecords is set while a run is taken in, if it comes as running and with its outcome.
+	twoRecords bool
 }
 
 // An Excerpt is the start of a text, or all of it.

@@ -65,7 +65,7 @@ func (t *Trail) sendAfter(ctx context.Context, sink *Sink, table chained, seq in
 	if err != nil || len(batches) == 0 {
 		return seq, err
 	}
-	events, err := table.events(ctx, t.db, listedIn(batches))
+	events, err := table.events(ctx, t.db, batches)
 	if err != nil {
 		return seq, err
 	}

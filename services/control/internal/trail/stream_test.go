@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,6 +17,7 @@ import (
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/adminapi"
 	"github.com/wickgate/wickgate/internal/egress"
+	"github.com/wickgate/wickgate/services/control/internal/chain"
 	"github.com/wickgate/wickgate/services/control/internal/store"
 )
 
@@ -86,4 +88,30 @@ func TestSIEMGetsEverythingAfterAnOutageThatHeldUpNoIntake(t *testing.T) {
 	})
 	up.Store(true)
 	r.eventually("both sinks have it all", func() bool { return distinct.Load() == 2*(runs+1) })
+}
+
+func TestAReadWithTwoRecordsIsOneRowAndOneEvent(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.start()
+	read := record(time.Now())
+	read.Early = true
+	for _, status := range []pb.RunStatus{pb.RunStatus_RUN_STATUS_RUNNING, pb.RunStatus_RUN_STATUS_SUCCESS} {
+		read.Status = status
+		r.publish(read)
+		r.eventually("the record is stored", func() bool { return r.CatchUp(t.Context()) })
+	}
+	batches, err := chain.After(t.Context(), r.db, chain.Runs, 0)
+	check(t, err)
+	var statuses []adminapi.RunStatus
+	for batch := range slices.Chunk(batches, 1) {
+		events, err := chainedRuns.events(t.Context(), r.db, batch)
+		check(t, err)
+		for _, e := range events {
+			statuses = append(statuses, e.Run.Status)
+		}
+	}
+	if rows := r.count(Filter{}); rows != 1 || len(batches) != 2 || !slices.Equal(statuses, []adminapi.RunStatus{"success"}) {
+		t.Errorf("%d rows in %d batches gave the events %v", rows, len(batches), statuses)
+	}
 }

@@ -36,7 +36,7 @@ func (s *sweeper) sweep(ctx context.Context) error {
 		overdue, due bool
 		missed, gone []string
 	)
-	alive, deadline := s.gateways(), time.Now().Add(-longestRun)
+	alive, deadline := s.gateways.IDs(), time.Now().Add(-longestRun)
 	rows, _ := s.db.Query(ctx, `SELECT gateway_id, min(recorded_at) < $1 FROM runs WHERE status = 'running' GROUP BY 1`, deadline)
 	_, err := pgx.ForEachRow(rows, []any{&gateway, &overdue}, func() error {
 		due = due || overdue

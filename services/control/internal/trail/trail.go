@@ -31,10 +31,9 @@ const day = 24 * time.Hour
 type Config struct {
 	// DB must use unnamed statements, as store.Connect's does: Postgres has to see
 	// a query's values to skip partitions and to use a partial index.
-	DB *pgxpool.Pool
-	JS jetstream.JetStream
-	// Gateways returns the ids of the gateways that are alive, draining or not.
-	Gateways func() []string
+	DB       *pgxpool.Pool
+	JS       jetstream.JetStream
+	Gateways Gateways
 	// Retention is the least time that a run is kept. Zero means DefaultRetention.
 	Retention time.Duration
 	// Key signs the chain of runs.
@@ -43,15 +42,24 @@ type Config struct {
 	Log   *slog.Logger
 }
 
+// Gateways are those that are alive, draining or not.
+type Gateways interface {
+	IDs() []string
+	// Flush has them put the outcomes of the calls that they answered in the audit stream.
+	Flush(context.Context)
+}
+
 // A Trail is the history of calls. It is safe for concurrent use.
 type Trail struct {
 	db        *pgxpool.Pool
 	js        jetstream.JetStream
-	gateways  func() []string
+	gateways  Gateways
 	retention time.Duration
 	key       chain.Key
 	sinks     []*Sink
 	log       *slog.Logger
+	// wanted ends the intake's pause.
+	wanted chan struct{}
 }
 
 // New returns a Trail on a migrated database.
@@ -64,6 +72,7 @@ func New(cfg Config) *Trail {
 		key:       cfg.Key,
 		sinks:     cfg.Sinks,
 		log:       cfg.Log,
+		wanted:    make(chan struct{}),
 	}
 }
 

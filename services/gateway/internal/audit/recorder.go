@@ -37,6 +37,8 @@ type Recorder struct {
 	outbox *fleet.Outbox[record]
 	// failedAt is the Unix time, in nanoseconds, of the last failure, or zero after a success.
 	failedAt atomic.Int64
+	// unstored counts the records that wait, or are being stored.
+	unstored atomic.Int64
 	stopped  chan struct{}
 }
 
@@ -58,17 +60,48 @@ func (r *Recorder) Down() bool {
 	return failed != 0 && time.Since(time.Unix(0, failed)) < downFor
 }
 
+// Idle reports whether a record would be stored at once, and hold up no other.
+func (r *Recorder) Idle() bool { return r.unstored.Load() == 0 }
+
 // Record returns nil once the run is on disk. A caller that has gone away still
 // gets its row, so there is no context.
-func (r *Recorder) Record(run *pb.Run) error {
+func (r *Recorder) Record(run *pb.Run) error { return r.Queue(run).Wait() }
+
+// Queue starts to store the run as it is now.
+func (r *Recorder) Queue(run *pb.Run) Receipt {
 	encoded, err := proto.Marshal(&pb.RunBatch{Runs: []*pb.Run{run}})
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrDown, err)
+		failed := make(chan error, 1)
+		failed <- fmt.Errorf("%w: %w", ErrDown, err)
+		return Receipt{stored: failed}
 	}
+	return r.queue(encoded)
+}
+
+// Flush returns once what was queued is stored, or given up on.
+func (r *Recorder) Flush() {
+	if !r.Idle() {
+		_ = r.queue(nil).Wait()
+	}
+}
+
+func (r *Recorder) queue(encoded []byte) Receipt {
 	stored := make(chan error, 1)
+	r.unstored.Add(1)
 	r.outbox.Push(record{encoded, time.Now(), stored})
+	return Receipt{stored, r.stopped}
+}
+
+// A Receipt stands for a queued record.
+type Receipt struct {
+	stored  <-chan error
+	stopped <-chan struct{}
+}
+
+// Wait returns nil once the record is on disk. Call it at most once.
+func (r Receipt) Wait() error {
 	select {
-	case err := <-stored:
+	case err := <-r.stored:
 		return err
 	case <-r.stopped:
 		return ErrDown
@@ -78,7 +111,7 @@ func (r *Recorder) Record(run *pb.Run) error {
 // Run stores records until ctx ends.
 func (r *Recorder) Run(ctx context.Context) error {
 	defer close(r.stopped)
-	var message []byte
+	var message, packed []byte
 	_ = r.outbox.Drain(ctx, func(waiting []record) error {
 		for len(waiting) > 0 {
 			message = append(message[:0], waiting[0].encoded...)
@@ -86,7 +119,12 @@ func (r *Recorder) Run(ctx context.Context) error {
 			for ; n < len(waiting) && len(message)+len(waiting[n].encoded) <= bus.MaxMessageBytes; n++ {
 				message = append(message, waiting[n].encoded...)
 			}
-			err := r.store(ctx, message, waiting[0].since.Add(patience))
+			var err error
+			if len(message) > 0 {
+				packed = bus.PackRuns(packed, message)
+				err = r.store(ctx, packed, waiting[0].since.Add(patience))
+			}
+			r.unstored.Add(-int64(n))
 			for _, record := range waiting[:n] {
 				record.stored <- err
 			}

@@ -34,7 +34,10 @@ func TestAFloodOfRefusalsIsCountedAndNoneIsLost(t *testing.T) {
 	var all pb.RunBatch
 	for seq := range stream.CachedInfo().State.LastSeq {
 		msg, err := stream.GetMsg(t.Context(), seq+1)
-		if err != nil || (proto.UnmarshalOptions{Merge: true}).Unmarshal(msg.Data, &all) != nil {
+		if err != nil {
+			t.Fatal(err)
+		}
+		if batch, err := bus.UnpackRuns(msg.Data); err != nil || (proto.UnmarshalOptions{Merge: true}).Unmarshal(batch, &all) != nil {
 			t.Fatalf("message %d: %v", seq+1, err)
 		}
 	}

@@ -122,22 +122,6 @@ func (r *Runner) Run(ctx context.Context, caller *Caller, request *Request) Outc
 	return outcome
 }
 
-func (r *Runner) perform(ctx context.Context, c *call) Outcome {
-	// An approved call is sent once, like a write.
-	if !c.op.IsRead() || c.ticket != nil {
-		c.run.Write, c.run.Status = true, pb.RunStatus_RUN_STATUS_RUNNING
-		if r.Recorder.Record(c.run) != nil {
-			return r.unrecorded(c, notRun)
-		}
-	}
-	outcome := c.finish(r.send(ctx, c))
-	// A write has happened and its intent is on disk, so its result is due either way.
-	if r.Recorder.Record(c.run) != nil && !c.run.Write {
-		return r.unrecorded(c, withheld)
-	}
-	return outcome
-}
-
 // Refuse records a call that was turned away before it could be looked at.
 func (r *Runner) Refuse(caller *Caller, tool definition.ToolID, status pb.RunStatus, reason string) Outcome {
 	return r.refuse(r.begin(caller, &Request{Tool: tool}), &refusal{status: status, reason: reason})

@@ -58,6 +58,12 @@ func (s *Service) UseTool(ctx context.Context, req *pb.UseToolRequest) (*pb.UseT
 	return &pb.UseToolResponse{Text: result.Body, IsError: result.IsError}, nil
 }
 
+// FlushAudit waits for the outcomes that were queued as their calls were answered.
+func (s *Service) FlushAudit(context.Context, *pb.FlushAuditRequest) (*pb.FlushAuditResponse, error) {
+	s.Runner.Recorder.Flush()
+	return &pb.FlushAuditResponse{}, nil
+}
+
 func (s *Service) caller(ctx context.Context, userID, ip, userAgent string) (*calls.Caller, error) {
 	snapshot, err := s.Runner.Catalog.Current(ctx, 0)
 	if err != nil {
