@@ -34,7 +34,7 @@ func serverCommand(name, short, listen string, run func(context.Context, *server
 			}
 			defer relaxCollector()()
 			s.signalled = cmd.Context().Done()
-			return run(httpd.After(cmd.Context(), s.drainDelay), s)
+			return s.observe(httpd.After(cmd.Context(), s.drainDelay), name, run)
 		},
 	}
 	s.flags = cmd.Flags()

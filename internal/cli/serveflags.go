@@ -28,6 +28,7 @@ type serverSettings struct {
 	flags *pflag.FlagSet
 
 	listen, logLevel, logFormat string
+	metricsListen               string
 	publicURL, masterKey        string
 	proxies, egressAllow        []string
 	allowedOrigins              []string
@@ -51,6 +52,7 @@ type serverSettings struct {
 
 func (s *serverSettings) commonFlags(listen string) {
 	s.flags.StringVar(&s.listen, "listen", listen, "the `address` of the HTTP port")
+	s.flags.StringVar(&s.metricsListen, "metrics-listen", "", "the `address` of a port for Prometheus to read /metrics from")
 	s.flags.StringVar(&s.logLevel, "log-level", "info", "the lowest `level` to log: debug, info, warn or error")
 	s.flags.StringVar(&s.logFormat, "log-format", "text", "the log's `format`: text or json")
 }

@@ -34,5 +34,5 @@ func (s *serverSettings) join(role bus.Role) (_ bus.Config, _ fleet.Network, _ h
 		return s.bus, s.network, nil, err
 	}
 	s.log.Info("starting", "service", role, "version", version.String(), "listen", listener.Addr().String())
-	return s.bus, s.network, httpd.On(listener).UnreadyOnce(s.signalled), nil
+	return s.bus, s.network, httpd.On(listener).UnreadyOnce(s.signalled).Early(), nil
 }

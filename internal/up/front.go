@@ -48,6 +48,8 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch path := r.URL.Path; {
 	case ForGateway(path):
 		f.gateway.ServeHTTP(w, r)
+	case path == "/healthz":
+		httpd.Alive(w, r)
 	case path == "/readyz":
 		if err := f.ready(r.Context()); err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
