@@ -16,6 +16,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"testing"
 	"time"
 )
 
@@ -97,6 +98,10 @@ func Build(t T, pkg string) string {
 	return Shared(t, pkg, func(t T) string {
 		program := filepath.Join(tempDir(t), path.Base(pkg))
 		build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", program, pkg)
+		if testing.Testing() {
+			// A build guided by a profile shares no package with the tests', and would double their time.
+			build.Args = slices.Insert(build.Args, 2, "-pgo=off")
+		}
 		build.Dir = Root(t)
 		if output, err := build.CombinedOutput(); err != nil {
 			t.Fatalf("build %s: %v\n%s", pkg, err, output)

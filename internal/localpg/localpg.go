@@ -125,6 +125,7 @@ func settings(throwaway bool) []string {
 		"max_wal_size=2GB",
 		"checkpoint_timeout=15min",
 		"wal_buffers=16MB",
+		"wal_init_zero=off", // commits are few and large, so zeroing a file first only doubles the writing
 	}
 	if throwaway {
 		return append(common, "fsync=off", "full_page_writes=off", "max_connections=300")

@@ -1,11 +1,10 @@
 package trail
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
+	"io"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -15,23 +14,37 @@ import (
 var (
 	copyRunsSQL   = "COPY runs (" + strings.Join(columns, ", ") + ") FROM STDIN BINARY"
 	postgresEpoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
-	copyBuffers   = sync.Pool{New: func() any { return new(copyBuffer) }}
 )
 
 // copyRuns inserts runs. It writes COPY's binary format itself, because pgx's
 // CopyFrom boxes every value and plans its encoding anew.
 func copyRuns(ctx context.Context, tx pgx.Tx, runs []*Run) error {
-	buf := copyBuffers.Get().(*copyBuffer)
-	defer copyBuffers.Put(buf)
-
 	// The signature, no flags and no extension; the rows; the end mark.
-	*buf = append((*buf)[:0], "PGCOPY\n\xff\r\n\x00\x00\x00\x00\x00\x00\x00\x00\x00"...)
-	for _, run := range runs {
-		*buf = buf.row(run)
-	}
-	*buf = append(*buf, 0xff, 0xff)
-	_, err := tx.Conn().PgConn().CopyFrom(ctx, bytes.NewReader(*buf), copyRunsSQL)
+	data := io.MultiReader(
+		strings.NewReader("PGCOPY\n\xff\r\n\x00\x00\x00\x00\x00\x00\x00\x00\x00"), &rowReader{runs: runs}, strings.NewReader("\xff\xff"))
+	_, err := tx.Conn().PgConn().CopyFrom(ctx, data, copyRunsSQL)
 	return err
+}
+
+// A rowReader encodes runs as they are read.
+type rowReader struct {
+	runs        []*Run
+	row, unread copyBuffer
+}
+
+func (r *rowReader) Read(p []byte) (n int, _ error) {
+	for n < len(p) {
+		if len(r.unread) == 0 {
+			if len(r.runs) == 0 {
+				return n, io.EOF
+			}
+			r.row, r.runs = r.row[:0].row(r.runs[0]), r.runs[1:]
+			r.unread = r.row
+		}
+		copied := copy(p[n:], r.unread)
+		n, r.unread = n+copied, r.unread[copied:]
+	}
+	return n, nil
 }
 
 // A copyBuffer appends values, each after its length.

@@ -18,7 +18,8 @@ const uniqueViolation = "23505"
 // often and in whatever order its records come.
 //
 // Looking a run up first costs a good part of inserting it, so unless the records
-// are known to be repeated only runs with two records are looked up. The primary key catches the rest.
+// are known to be repeated only an outcome that comes without its start is looked up.
+// The primary key catches the rest.
 func (t *Trail) store(ctx context.Context, records []*Run, repeated bool) error {
 	err := t.locked(ctx, runsLock, func(tx pgx.Tx) error { return t.write(ctx, tx, records, repeated) })
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == uniqueViolation && !repeated {
@@ -35,7 +36,7 @@ func (t *Trail) write(ctx context.Context, tx pgx.Tx, records []*Run, repeated b
 		if !seen || earlier.Status == Running {
 			fresh[record.ID] = record
 		}
-		if !seen && (repeated || record.twoRecords) {
+		if !seen && (repeated || record.twoRecords && record.Status != Running) {
 			suspects = append(suspects, record.ID)
 		}
 	}
