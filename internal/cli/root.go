@@ -46,7 +46,7 @@ Every flag is also a variable: --data-dir is WICKGATE_DATA_DIR. The flag wins.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
 	})
-	addGroup(root, "Run Wickgate:", append(serverCommands(connectors), probeCommand()))
+	addGroup(root, "Run Wickgate:", append(serverCommands(connectors), readyCommand()))
 	addGroup(root, "Use a running Wickgate:", clientCommands())
 	return root
 }

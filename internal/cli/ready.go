@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// probeCommand is the health check of an image that has no shell and no curl.
-func probeCommand() *cobra.Command {
+// readyCommand is the health check of an image that has no shell and no curl.
+func readyCommand() *cobra.Command {
 	var listen string
 	cmd := &cobra.Command{
-		Use:   "probe",
+		Use:   "ready",
 		Short: "Exit 0 if the server on this machine is ready",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
