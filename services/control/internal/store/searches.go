@@ -43,7 +43,9 @@ func SettleSearches(ctx context.Context, db DB) error {
 				WHEN next.started_at < s.at + $1::interval AND next.status <> 'denied' AND next.connector <> '' THEN 'conn:' || next.instance_id || '/' || next.operation
 				WHEN next.started_at IS NOT NULL OR s.at + 2 * $1::interval < now() THEN '' END AS ran
 			FROM searches s
-			LEFT JOIN LATERAL (SELECT * FROM runs WHERE user_id = s.user_id AND id > s.id AND source = 'mcp' ORDER BY id LIMIT 1) next ON true
+			LEFT JOIN LATERAL (
+				SELECT * FROM runs WHERE hashtext(user_id) = hashtext(s.user_id) AND user_id = s.user_id AND id > s.id AND source = 'mcp'
+				ORDER BY id NULLS FIRST LIMIT 1) next ON true
 			WHERE s.ran IS NULL) sequel
 		WHERE searches.id = sequel.id AND sequel.ran IS NOT NULL`, followWithin)
 	batch.Queue(`

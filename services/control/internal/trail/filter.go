@@ -29,6 +29,7 @@ type query struct {
 	conditions []string
 	args       []any
 	order      string // newest first
+	few        bool   // known to match few enough runs to sort
 	restricted bool   // asked by a Viewer
 }
 
@@ -40,6 +41,10 @@ func (q *query) and(condition string, arg any) {
 
 func (q *query) where() string { return " WHERE " + strings.Join(q.conditions, " AND ") }
 
+func (q *query) page(limit int) string {
+	return fmt.Sprintf("%s%s ORDER BY %s LIMIT %d", selectRuns, q.where(), q.order, limit)
+}
+
 func (f Filter) query() *query {
 	q := &query{conditions: []string{"true"}, order: "id DESC", restricted: f.Viewer != ""}
 	if q.restricted && f.Connector != "" {
@@ -47,14 +52,13 @@ func (f Filter) query() *query {
 	}
 	terms := f.terms()
 	for _, term := range terms {
+		q.and(term.column+" = %s", term.value)
+		q.and("hashtext("+term.column+") = hashtext(%s)", term.value) // which is what indexes hold
 		// Postgres assumes that matches are spread evenly in time, and would walk
 		// the primary key through millions of runs to find an instance that was busy
-		// last week. Only the column's own index can give this order.
-		if len(terms) == 1 && term.indexed {
-			q.and(term.column+" = ANY(ARRAY[%s::text])", term.value)
-			q.order = term.column + " DESC, id DESC"
-		} else {
-			q.and(term.column+" = %s", term.value)
+		// last week. Only the filters' own indexes can give this order.
+		if term.indexed {
+			q.order = "id DESC NULLS LAST"
 		}
 	}
 	if !f.Since.IsZero() {
@@ -81,7 +85,7 @@ func (f Filter) terms() []term {
 		{"operation", f.Operation, true},
 		{"user_id", f.UserID, true},
 		{"user_id", f.Viewer, true},
-		{"status", string(f.Status), true},
+		{"status", string(f.Status), f.Status != Success},
 		{"source", f.Source, f.Source != "mcp"},
 	} {
 		if t.value != "" {

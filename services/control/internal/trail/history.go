@@ -3,8 +3,8 @@ package trail
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
+	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
@@ -45,8 +45,15 @@ func (t *Trail) List(ctx context.Context, f Filter, cursor string, limit int) (P
 
 // newest returns the first limit runs of q, and whether there are more.
 func (t *Trail) newest(ctx context.Context, q *query, limit int) (runs []*Run, more bool, err error) {
-	rows, _ := t.db.Query(ctx, fmt.Sprintf("%s%s ORDER BY %s LIMIT %d", selectRuns, q.where(), q.order, limit+1), q.args...)
-	runs, err = pgx.CollectRows(rows, q.scan)
+	var batch pgx.Batch
+	// Filters that go together, such as an instance and its connector, look far rarer to
+	// Postgres than they are, and it would read and sort all their runs.
+	batch.Queue(`SELECT set_config('enable_sort', $1, true)`, strconv.FormatBool(q.few))
+	batch.Queue(q.page(limit+1), q.args...).Query(func(rows pgx.Rows) (err error) {
+		runs, err = pgx.CollectRows(rows, q.scan)
+		return err
+	})
+	err = t.db.SendBatch(ctx, &batch).Close()
 	return runs[:min(len(runs), limit)], len(runs) > limit, err
 }
 
@@ -94,6 +101,10 @@ func (t *Trail) all(ctx context.Context, f Filter) iter.Seq2[*Run, error] {
 
 // Count returns the exact number of matching runs.
 func (t *Trail) Count(ctx context.Context, f Filter) (n int64, err error) {
+	if f == (Filter{Status: Success}) { // which has no index, unlike these two
+		err = t.db.QueryRow(ctx, `SELECT (SELECT count(*) FROM runs) - (SELECT count(*) FROM runs WHERE status <> 'success')`).Scan(&n)
+		return n, err
+	}
 	q := f.query()
 	err = t.db.QueryRow(ctx, "SELECT count(*) FROM runs"+q.where(), q.args...).Scan(&n)
 	return n, err

@@ -2,12 +2,14 @@ package trail
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 	"pgregory.net/rapid"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
@@ -60,6 +62,47 @@ func TestPagesHoldExactlyTheMatchingRunsNewestFirst(t *testing.T) {
 			rt.Fatalf("listed %v and counted %d, want %v", got, n, want)
 		}
 	})
+}
+
+func TestValuesWithOneHashAreToldApart(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	var twins []string
+	check(t, r.db.QueryRow(t.Context(), `
+		SELECT array_agg(i::text) FROM generate_series(1, 200000) AS i GROUP BY hashtext(i::text) HAVING count(*) > 1 LIMIT 1`).Scan(&twins))
+	one, other := record(time.Now()), record(time.Now())
+	one.UserId, other.UserId = twins[0], twins[1]
+	r.put(one, other)
+	if f := (Filter{Viewer: twins[0]}); !slices.Equal(ids(r.list(f)), idsOf(one)) || r.count(f) != 1 {
+		t.Errorf("user %s sees the runs of %s", twins[0], twins[1])
+	}
+}
+
+func TestFiltersThatNeverMeetReadNoRows(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	calls := make([]*pb.Run, 200)
+	for i := range calls {
+		name := []string{"a", "b"}[i%2]
+		calls[i] = record(time.Now())
+		calls[i].InstanceId, calls[i].Connector, calls[i].Operation, calls[i].UserId = name, name, name, name
+	}
+	r.put(calls...)
+	r.exec(`ANALYZE runs`)
+	for _, f := range []Filter{
+		{InstanceID: "a", UserID: "b"}, {InstanceID: "a", Connector: "b"}, {InstanceID: "a", Operation: "b", Status: Success},
+		{Connector: "a", Operation: "b"}, {Operation: "a", Viewer: "b"}, {UserID: "a", Status: Error}, {Connector: "a", Source: "test"},
+	} {
+		q := f.query()
+		var plan string
+		check(t, pgx.BeginFunc(t.Context(), r.db, func(tx pgx.Tx) error {
+			_, _ = tx.Exec(t.Context(), `SET LOCAL enable_sort = off`) // a failure fails the next too
+			return tx.QueryRow(t.Context(), "EXPLAIN (ANALYZE, FORMAT YAML) "+q.page(50), q.args...).Scan(&plan)
+		}))
+		if regexp.MustCompile(`Rows Removed by Filter: [1-9]`).MatchString(plan) {
+			t.Errorf("%+v reads rows:\n%s", f, plan)
+		}
+	}
 }
 
 func matches(f Filter, call *pb.Run) bool {

@@ -43,7 +43,7 @@ func (t *Trail) Tail(ctx context.Context, f Filter, cursor string, limit int) (N
 	}
 	q := f.query()
 	q.and("id = ANY(%s)", ids)
-	q.order = "id DESC"
+	q.order, q.few = "id DESC", true
 	var more bool
 	news.Runs, more, err = t.newest(ctx, q, limit)
 	news.Skipped = more || !all || seen+1 < oldest || seen > newest
