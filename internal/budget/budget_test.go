@@ -108,7 +108,7 @@ func TestHoldsThatGrowAllFinishWithinTheBoundAndLeaveNothing(t *testing.T) {
 			})
 		}
 		calls.Wait()
-		if p.used != 0 || p.passes != 0 || p.waiting != 0 || len(p.accounts) != 0 {
+		if p.used != 0 || p.passes != 0 || p.Waiting() != 0 || len(p.accounts) != 0 {
 			rt.Fatalf("left over: %+v", p)
 		}
 	})

@@ -53,7 +53,8 @@ func (h *Hold) Add(ctx context.Context, n int, patience time.Duration) error {
 	}
 	w := &waiter{h, make(chan struct{})}
 	place := a.queue.PushBack(w)
-	h.waits, p.waiting = h.waits+1, p.waiting+1
+	h.waits++
+	p.waiting.Add(1)
 
 	p.mu.Unlock()
 	select {
@@ -68,7 +69,9 @@ func (h *Hold) Add(ctx context.Context, n int, patience time.Duration) error {
 		return nil
 	default:
 		p.dequeue(a, place)
-		h.size.Add(-int64(n))
+		if h.size.Add(-int64(n)); h.owed() < 0 {
+			p.book(a, h)
+		}
 		return ErrFull
 	}
 }

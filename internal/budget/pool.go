@@ -5,6 +5,7 @@ package budget
 import (
 	"container/list"
 	"sync"
+	"sync/atomic"
 )
 
 const (
@@ -24,12 +25,12 @@ type Owner [2]string
 
 // A Pool is a budget of bytes. When it is full, the owner who holds the least goes next.
 type Pool struct {
-	size int64
+	size    int64
+	waiting atomic.Int64
 
 	mu       sync.Mutex
 	used     int64
 	passes   int
-	waiting  int
 	accounts map[Owner]*account
 }
 
@@ -48,14 +49,15 @@ type waiter struct {
 // NewPool returns an empty pool.
 func NewPool(size int64) *Pool { return &Pool{size: size, accounts: map[Owner]*account{}} }
 
-// Waiting counts the waits for room: all of them, and those of one owner.
-func (p *Pool) Waiting(owner Owner) (all, own int) {
+// Waiting counts those who wait for room. It takes no lock.
+func (p *Pool) Waiting() int { return int(p.waiting.Load()) }
+
+// Waits reports whether owner is among them.
+func (p *Pool) Waits(owner Owner) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if a := p.accounts[owner]; a != nil {
-		own = a.queue.Len()
-	}
-	return p.waiting, own
+	a := p.accounts[owner]
+	return a != nil && a.queue.Len() > 0
 }
 
 func (p *Pool) account(owner Owner) *account {
@@ -92,12 +94,12 @@ func (p *Pool) book(a *account, h *Hold) {
 
 func (p *Pool) dequeue(a *account, e *list.Element) {
 	a.queue.Remove(e).(*waiter).hold.waits--
-	p.waiting--
+	p.waiting.Add(-1)
 }
 
 // settle lets in whoever now fits, and forgets an owner who has nothing left.
 func (p *Pool) settle(owner Owner) {
-	for p.waiting > 0 {
+	for p.Waiting() > 0 {
 		var next *account
 		for _, a := range p.accounts {
 			if a.queue.Len() > 0 && (next == nil || a.used < next.used) && p.fits(a, a.first()) {

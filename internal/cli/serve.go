@@ -69,6 +69,7 @@ the data folder unless a flag gives them.`
 	s.egressFlags()
 	s.gatewayFlags()
 	s.workerFlags()
+	s.bufferFlags()
 	return cmd
 }
 
@@ -105,6 +106,7 @@ func gatewayCommand() *cobra.Command {
 	})
 	s.addressFlags()
 	s.gatewayFlags()
+	s.bufferFlags()
 	s.egressFlags()
 	s.fleetFlags()
 	s.grpcFlags()
@@ -125,6 +127,7 @@ func workerCommand(connectors []connector.Module) *cobra.Command {
 	s.masterKeyFlags()
 	s.egressFlags()
 	s.workerFlags()
+	s.bufferFlags()
 	s.fleetFlags()
 	s.grpcFlags()
 	return cmd

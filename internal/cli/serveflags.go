@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/wickgate/wickgate/connector"
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/bus"
 	"github.com/wickgate/wickgate/internal/fleet"
 	"github.com/wickgate/wickgate/internal/mtls"
@@ -33,7 +34,8 @@ type serverSettings struct {
 	proxies, egressAllow        []string
 	allowedOrigins              []string
 	retentionDays               uint16
-	maxCalls                    uint
+	maxCalls, maxGatewayCalls   uint
+	maxStreams, bufferMB        uint
 	drainDelay                  time.Duration
 	tls                         mtls.Files
 
@@ -83,6 +85,12 @@ func (s *serverSettings) masterKeyFlags() {
 
 func (s *serverSettings) gatewayFlags() {
 	s.flags.StringSliceVar(&s.allowedOrigins, "allowed-origins", nil, "the `origins` of other web pages that may call /mcp from a browser")
+	s.flags.UintVar(&s.maxGatewayCalls, "max-gateway-calls", gateway.DefaultMaxCalls, "how many `calls` a gateway has under way at once")
+	s.flags.UintVar(&s.maxStreams, "max-streams", gateway.DefaultMaxStreams, "how many `streams` of notifications a gateway keeps open")
+}
+
+func (s *serverSettings) bufferFlags() {
+	s.flags.UintVar(&s.bufferMB, "buffer-mb", budget.DefaultSize>>20, "how many `megabytes` of large answers a gateway or worker holds at once")
 }
 
 func (s *serverSettings) egressFlags() {
@@ -181,9 +189,15 @@ func (s *serverSettings) controlConfig() control.Config {
 }
 
 func (s *serverSettings) gatewayConfig() gateway.Config {
-	return gateway.Config{PublicURL: s.publicURL, AllowedOrigins: s.allowedOrigins, EgressAllow: s.egressAllow, TrustedProxies: s.trustedProxies, Log: s.log.With("service", bus.Gateway)}
+	return gateway.Config{
+		PublicURL: s.publicURL, AllowedOrigins: s.allowedOrigins, EgressAllow: s.egressAllow, TrustedProxies: s.trustedProxies, Log: s.log.With("service", bus.Gateway),
+		MaxCalls: int(s.maxGatewayCalls), MaxStreams: int(s.maxStreams), BufferBytes: int64(s.bufferMB) << 20,
+	}
 }
 
 func (s *serverSettings) workerConfig(connectors []connector.Module) worker.Config {
-	return worker.Config{Connectors: connectors, EgressAllow: s.egressAllow, MaxCalls: int(s.maxCalls), Masters: s.masters, Log: s.log.With("service", bus.Worker)}
+	return worker.Config{
+		Connectors: connectors, EgressAllow: s.egressAllow, Masters: s.masters, Log: s.log.With("service", bus.Worker),
+		MaxCalls: int(s.maxCalls), BufferBytes: int64(s.bufferMB) << 20,
+	}
 }

@@ -149,6 +149,10 @@ func (g *Guard) newPools(config *tls.Config) *pools {
 	}
 }
 
+// streamWindow is how much of an HTTP/2 answer arrives before it is read. The
+// default of 4 MB would bring in every answer that waits for memory.
+const streamWindow = 256 << 10
+
 func (g *Guard) newPool(config *tls.Config, limit reach, proxy func(*url.URL) (*url.URL, error)) *http.Transport {
 	return &http.Transport{
 		// net/http asks for the proxy before every attempt, its own replays included.
@@ -164,7 +168,7 @@ func (g *Guard) newPool(config *tls.Config, limit reach, proxy func(*url.URL) (*
 		TLSClientConfig:        config.Clone(),
 		TLSHandshakeTimeout:    dialTimeout,
 		ForceAttemptHTTP2:      true,
-		HTTP2:                  &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+		HTTP2:                  &http.HTTP2Config{SendPingTimeout: 30 * time.Second, MaxReceiveBufferPerStream: streamWindow},
 		MaxIdleConns:           4096,
 		MaxIdleConnsPerHost:    1024,
 		IdleConnTimeout:        50 * time.Second, // under the 60 s of common load balancers

@@ -3,6 +3,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -16,6 +17,7 @@ import (
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/approval"
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/bus"
 	"github.com/wickgate/wickgate/internal/catalog"
 	"github.com/wickgate/wickgate/internal/egress"
@@ -35,6 +37,12 @@ import (
 	"github.com/wickgate/wickgate/services/gateway/internal/workspace"
 )
 
+// What a gateway takes on at once unless told otherwise.
+const (
+	DefaultMaxCalls   = 8192
+	DefaultMaxStreams = 16384
+)
+
 // Config is a gateway's settings.
 type Config struct {
 	// PublicURL is the address that users see.
@@ -44,6 +52,9 @@ type Config struct {
 	TrustedProxies []netip.Prefix
 	// EgressAllow lists the private places, beside an issuer's own origin, where its keys may be.
 	EgressAllow []string
+	// These bound the calls under way, the listening streams, and the large answers in memory. Zero means the default.
+	MaxCalls, MaxStreams int
+	BufferBytes          int64
 
 	Bus     bus.Config
 	Network fleet.Network
@@ -81,7 +92,7 @@ func Run(ctx context.Context, cfg Config) error {
 		return err
 	}
 	runner, indexer := newRunner(conn, member, roster, cfg.Log), new(search.Indexer)
-	runner.PublicURL = public.String()
+	runner.PublicURL, runner.MaxCalls = public.String(), int64(cmp.Or(cfg.MaxCalls, DefaultMaxCalls))
 	go indexer.Follow(backstage, runner.Catalog)
 	wickTools := wicktools.Open(runner, conn, indexer, public.String())
 	pb.RegisterGatewayServiceServer(member.Server, &service.Service{Runner: runner, WickTools: wickTools})
@@ -90,7 +101,9 @@ func Run(ctx context.Context, cfg Config) error {
 	defer stopServing()
 	context.AfterFunc(ctx, stopServing)
 	tokens := bearer.New(public, guard, cfg.Log)
-	mcp, err := endpoint.New(serving, runner, tokens, conn, public, cfg.AllowedOrigins)
+	mcp, err := endpoint.New(serving, runner, tokens, conn, public, cfg.AllowedOrigins, endpoint.Limits{
+		Streams: cmp.Or(cfg.MaxStreams, DefaultMaxStreams), Bytes: cmp.Or(cfg.BufferBytes, budget.DefaultSize),
+	})
 	if err != nil {
 		return err
 	}

@@ -136,6 +136,9 @@ func (r *rig) await(want func(fleet.Peer) bool) fleet.Peer {
 func (r *rig) receive() {
 	for batch, err := r.stream.Recv(); err == nil; batch, err = r.stream.Recv() {
 		for _, event := range batch.Events {
+			if event.GetLoad() != nil {
+				continue
+			}
 			events, _ := r.events.Load(event.CallId)
 			if event.GetProgress() == nil {
 				r.events.Delete(event.CallId)

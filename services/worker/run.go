@@ -17,6 +17,7 @@ import (
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/connector"
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/bus"
 	"github.com/wickgate/wickgate/internal/catalog"
 	"github.com/wickgate/wickgate/internal/egress"
@@ -56,6 +57,8 @@ type Config struct {
 	Connectors []connector.Module
 	// MaxCalls is how many calls run at once; more are declined. Zero means DefaultMaxCalls.
 	MaxCalls int
+	// BufferBytes bounds the large answers in memory. Zero means budget.DefaultSize.
+	BufferBytes int64
 }
 
 type worker struct {
@@ -100,7 +103,9 @@ func Run(ctx context.Context, cfg Config) error {
 	w.runner.Identity = (&identity.Source{Catalog: w.runner.Catalog, Keys: w.runner.Keys, Bus: conn}).For
 	w.relay = relay.New(member.ID, w.runner, conn)
 	w.runner.MCP = w.relay
-	w.server = server.New(w.runner, w.relay, builtins.Definitions(), cmp.Or(cfg.MaxCalls, DefaultMaxCalls))
+	w.server = server.New(w.runner, w.relay, builtins.Definitions(), server.Limits{
+		Calls: cmp.Or(cfg.MaxCalls, DefaultMaxCalls), Bytes: cmp.Or(cfg.BufferBytes, budget.DefaultSize),
+	})
 	pb.RegisterWorkerServiceServer(member.Server, w.server)
 	return w.serve(ctx)
 }

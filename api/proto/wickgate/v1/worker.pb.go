@@ -132,7 +132,9 @@ type Command struct {
 	//
 	//	*Command_Call
 	//	*Command_Cancel
-	Kind          isCommand_Kind `protobuf_oneof:"kind"`
+	Kind isCommand_Kind `protobuf_oneof:"kind"`
+	// No worker has a free slot, so this one should queue the call for a moment.
+	Wait          bool `protobuf:"varint,4,opt,name=wait,proto3" json:"wait,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -197,6 +199,13 @@ func (x *Command) GetCancel() *Cancel {
 		}
 	}
 	return nil
+}
+
+func (x *Command) GetWait() bool {
+	if x != nil {
+		return x.Wait
+	}
+	return false
 }
 
 type isCommand_Kind interface {
@@ -594,6 +603,7 @@ type Event struct {
 	//	*Event_Parked
 	//	*Event_Progress
 	//	*Event_Message
+	//	*Event_Load
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -679,6 +689,15 @@ func (x *Event) GetMessage() *Message {
 	return nil
 }
 
+func (x *Event) GetLoad() *Load {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Load); ok {
+			return x.Load
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -700,6 +719,11 @@ type Event_Message struct {
 	Message *Message `protobuf:"bytes,5,opt,name=message,proto3,oneof"`
 }
 
+type Event_Load struct {
+	// Of no call.
+	Load *Load `protobuf:"bytes,6,opt,name=load,proto3,oneof"`
+}
+
 func (*Event_Result) isEvent_Kind() {}
 
 func (*Event_Parked) isEvent_Kind() {}
@@ -707,6 +731,63 @@ func (*Event_Parked) isEvent_Kind() {}
 func (*Event_Progress) isEvent_Kind() {}
 
 func (*Event_Message) isEvent_Kind() {}
+
+func (*Event_Load) isEvent_Kind() {}
+
+// A Load is sent when the stream opens, and when it has changed.
+type Load struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many calls the worker runs at once.
+	Slots int64 `protobuf:"varint,1,opt,name=slots,proto3" json:"slots,omitempty"`
+	// How many it has of other gateways, smoothed.
+	Others        int64 `protobuf:"varint,2,opt,name=others,proto3" json:"others,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Load) Reset() {
+	*x = Load{}
+	mi := &file_wickgate_v1_worker_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Load) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Load) ProtoMessage() {}
+
+func (x *Load) ProtoReflect() protoreflect.Message {
+	mi := &file_wickgate_v1_worker_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Load.ProtoReflect.Descriptor instead.
+func (*Load) Descriptor() ([]byte, []int) {
+	return file_wickgate_v1_worker_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Load) GetSlots() int64 {
+	if x != nil {
+		return x.Slots
+	}
+	return 0
+}
+
+func (x *Load) GetOthers() int64 {
+	if x != nil {
+		return x.Others
+	}
+	return 0
+}
 
 // A Result holds no secret: the worker has masked every field.
 type Result struct {
@@ -723,14 +804,16 @@ type Result struct {
 	Declined bool   `protobuf:"varint,7,opt,name=declined,proto3" json:"declined,omitempty"`
 	Trace    *Trace `protobuf:"bytes,8,opt,name=trace,proto3" json:"trace,omitempty"`
 	// Said to the caller beside the body, such as that more pages remain.
-	Notice        string `protobuf:"bytes,9,opt,name=notice,proto3" json:"notice,omitempty"`
+	Notice string `protobuf:"bytes,9,opt,name=notice,proto3" json:"notice,omitempty"`
+	// The call was declined for want of a slot or of memory.
+	Full          bool `protobuf:"varint,10,opt,name=full,proto3" json:"full,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_wickgate_v1_worker_proto_msgTypes[8]
+	mi := &file_wickgate_v1_worker_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -742,7 +825,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_wickgate_v1_worker_proto_msgTypes[8]
+	mi := &file_wickgate_v1_worker_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -755,7 +838,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_wickgate_v1_worker_proto_rawDescGZIP(), []int{8}
+	return file_wickgate_v1_worker_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Result) GetStatus() RunStatus {
@@ -821,6 +904,13 @@ func (x *Result) GetNotice() string {
 	return ""
 }
 
+func (x *Result) GetFull() bool {
+	if x != nil {
+		return x.Full
+	}
+	return false
+}
+
 type Trace struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Method        string                 `protobuf:"bytes,1,opt,name=method,proto3" json:"method,omitempty"`
@@ -833,7 +923,7 @@ type Trace struct {
 
 func (x *Trace) Reset() {
 	*x = Trace{}
-	mi := &file_wickgate_v1_worker_proto_msgTypes[9]
+	mi := &file_wickgate_v1_worker_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -845,7 +935,7 @@ func (x *Trace) String() string {
 func (*Trace) ProtoMessage() {}
 
 func (x *Trace) ProtoReflect() protoreflect.Message {
-	mi := &file_wickgate_v1_worker_proto_msgTypes[9]
+	mi := &file_wickgate_v1_worker_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -858,7 +948,7 @@ func (x *Trace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trace.ProtoReflect.Descriptor instead.
 func (*Trace) Descriptor() ([]byte, []int) {
-	return file_wickgate_v1_worker_proto_rawDescGZIP(), []int{9}
+	return file_wickgate_v1_worker_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Trace) GetMethod() string {
@@ -890,15 +980,17 @@ func (x *Trace) GetBody() string {
 }
 
 type Parked struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Ticket        string                 `protobuf:"bytes,1,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Ticket string                 `protobuf:"bytes,1,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	// In bytes.
+	Size          int64 `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Parked) Reset() {
 	*x = Parked{}
-	mi := &file_wickgate_v1_worker_proto_msgTypes[10]
+	mi := &file_wickgate_v1_worker_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -910,7 +1002,7 @@ func (x *Parked) String() string {
 func (*Parked) ProtoMessage() {}
 
 func (x *Parked) ProtoReflect() protoreflect.Message {
-	mi := &file_wickgate_v1_worker_proto_msgTypes[10]
+	mi := &file_wickgate_v1_worker_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -923,7 +1015,7 @@ func (x *Parked) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Parked.ProtoReflect.Descriptor instead.
 func (*Parked) Descriptor() ([]byte, []int) {
-	return file_wickgate_v1_worker_proto_rawDescGZIP(), []int{10}
+	return file_wickgate_v1_worker_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Parked) GetTicket() string {
@@ -931,6 +1023,13 @@ func (x *Parked) GetTicket() string {
 		return x.Ticket
 	}
 	return ""
+}
+
+func (x *Parked) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
 }
 
 type Progress struct {
@@ -945,7 +1044,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_wickgate_v1_worker_proto_msgTypes[11]
+	mi := &file_wickgate_v1_worker_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -957,7 +1056,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_wickgate_v1_worker_proto_msgTypes[11]
+	mi := &file_wickgate_v1_worker_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -970,7 +1069,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_wickgate_v1_worker_proto_rawDescGZIP(), []int{11}
+	return file_wickgate_v1_worker_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Progress) GetProgress() float64 {
@@ -995,15 +1094,17 @@ func (x *Progress) GetMessage() string {
 }
 
 type CollectRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Ticket        string                 `protobuf:"bytes,1,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Ticket string                 `protobuf:"bytes,1,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	// The gateway has no room for the result, and wants it dropped.
+	Discard       bool `protobuf:"varint,2,opt,name=discard,proto3" json:"discard,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CollectRequest) Reset() {
 	*x = CollectRequest{}
-	mi := &file_wickgate_v1_worker_proto_msgTypes[12]
+	mi := &file_wickgate_v1_worker_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1015,7 +1116,7 @@ func (x *CollectRequest) String() string {
 func (*CollectRequest) ProtoMessage() {}
 
 func (x *CollectRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_wickgate_v1_worker_proto_msgTypes[12]
+	mi := &file_wickgate_v1_worker_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1028,7 +1129,7 @@ func (x *CollectRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CollectRequest.ProtoReflect.Descriptor instead.
 func (*CollectRequest) Descriptor() ([]byte, []int) {
-	return file_wickgate_v1_worker_proto_rawDescGZIP(), []int{12}
+	return file_wickgate_v1_worker_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CollectRequest) GetTicket() string {
@@ -1036,6 +1137,13 @@ func (x *CollectRequest) GetTicket() string {
 		return x.Ticket
 	}
 	return ""
+}
+
+func (x *CollectRequest) GetDiscard() bool {
+	if x != nil {
+		return x.Discard
+	}
+	return false
 }
 
 type DescribeRequest struct {
@@ -1046,7 +1154,7 @@ type DescribeRequest struct {
 
 func (x *DescribeRequest) Reset() {
 	*x = DescribeRequest{}
-	mi := &file_wickgate_v1_worker_proto_msgTypes[13]
+	mi := &file_wickgate_v1_worker_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1058,7 +1166,7 @@ func (x *DescribeRequest) String() string {
 func (*DescribeRequest) ProtoMessage() {}
 
 func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_wickgate_v1_worker_proto_msgTypes[13]
+	mi := &file_wickgate_v1_worker_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1071,7 +1179,7 @@ func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeRequest.ProtoReflect.Descriptor instead.
 func (*DescribeRequest) Descriptor() ([]byte, []int) {
-	return file_wickgate_v1_worker_proto_rawDescGZIP(), []int{13}
+	return file_wickgate_v1_worker_proto_rawDescGZIP(), []int{14}
 }
 
 type DescribeResponse struct {
@@ -1084,7 +1192,7 @@ type DescribeResponse struct {
 
 func (x *DescribeResponse) Reset() {
 	*x = DescribeResponse{}
-	mi := &file_wickgate_v1_worker_proto_msgTypes[14]
+	mi := &file_wickgate_v1_worker_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1096,7 +1204,7 @@ func (x *DescribeResponse) String() string {
 func (*DescribeResponse) ProtoMessage() {}
 
 func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_wickgate_v1_worker_proto_msgTypes[14]
+	mi := &file_wickgate_v1_worker_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1109,7 +1217,7 @@ func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeResponse.ProtoReflect.Descriptor instead.
 func (*DescribeResponse) Descriptor() ([]byte, []int) {
-	return file_wickgate_v1_worker_proto_rawDescGZIP(), []int{14}
+	return file_wickgate_v1_worker_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *DescribeResponse) GetDefinitions() [][]byte {
@@ -1125,11 +1233,12 @@ const file_wickgate_v1_worker_proto_rawDesc = "" +
 	"\n" +
 	"\x18wickgate/v1/worker.proto\x12\vwickgate.v1\x1a\x17wickgate/v1/audit.proto\x1a\x19wickgate/v1/catalog.proto\x1a\x15wickgate/v1/mcp.proto\"@\n" +
 	"\fCommandBatch\x120\n" +
-	"\bcommands\x18\x01 \x03(\v2\x14.wickgate.v1.CommandR\bcommands\"\x82\x01\n" +
+	"\bcommands\x18\x01 \x03(\v2\x14.wickgate.v1.CommandR\bcommands\"\x96\x01\n" +
 	"\aCommand\x12\x17\n" +
 	"\acall_id\x18\x01 \x01(\x04R\x06callId\x12'\n" +
 	"\x04call\x18\x02 \x01(\v2\x11.wickgate.v1.CallH\x00R\x04call\x12-\n" +
-	"\x06cancel\x18\x03 \x01(\v2\x13.wickgate.v1.CancelH\x00R\x06cancelB\x06\n" +
+	"\x06cancel\x18\x03 \x01(\v2\x13.wickgate.v1.CancelH\x00R\x06cancel\x12\x12\n" +
+	"\x04wait\x18\x04 \x01(\bR\x04waitB\x06\n" +
 	"\x04kind\"\xc2\x03\n" +
 	"\x04Call\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\fR\x05runId\x12\x1a\n" +
@@ -1170,14 +1279,18 @@ const file_wickgate_v1_worker_proto_rawDesc = "" +
 	"\x06Cancel\"8\n" +
 	"\n" +
 	"EventBatch\x12*\n" +
-	"\x06events\x18\x01 \x03(\v2\x12.wickgate.v1.EventR\x06events\"\xed\x01\n" +
+	"\x06events\x18\x01 \x03(\v2\x12.wickgate.v1.EventR\x06events\"\x96\x02\n" +
 	"\x05Event\x12\x17\n" +
 	"\acall_id\x18\x01 \x01(\x04R\x06callId\x12-\n" +
 	"\x06result\x18\x02 \x01(\v2\x13.wickgate.v1.ResultH\x00R\x06result\x12-\n" +
 	"\x06parked\x18\x03 \x01(\v2\x13.wickgate.v1.ParkedH\x00R\x06parked\x123\n" +
 	"\bprogress\x18\x04 \x01(\v2\x15.wickgate.v1.ProgressH\x00R\bprogress\x120\n" +
-	"\amessage\x18\x05 \x01(\v2\x14.wickgate.v1.MessageH\x00R\amessageB\x06\n" +
-	"\x04kind\"\xab\x02\n" +
+	"\amessage\x18\x05 \x01(\v2\x14.wickgate.v1.MessageH\x00R\amessage\x12'\n" +
+	"\x04load\x18\x06 \x01(\v2\x11.wickgate.v1.LoadH\x00R\x04loadB\x06\n" +
+	"\x04kind\"4\n" +
+	"\x04Load\x12\x14\n" +
+	"\x05slots\x18\x01 \x01(\x03R\x05slots\x12\x16\n" +
+	"\x06others\x18\x02 \x01(\x03R\x06others\"\xbf\x02\n" +
 	"\x06Result\x12.\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x16.wickgate.v1.RunStatusR\x06status\x12\x14\n" +
 	"\x05error\x18\x02 \x01(\tR\x05error\x12\x1f\n" +
@@ -1189,7 +1302,9 @@ const file_wickgate_v1_worker_proto_rawDesc = "" +
 	"media_type\x18\x06 \x01(\tR\tmediaType\x12\x1a\n" +
 	"\bdeclined\x18\a \x01(\bR\bdeclined\x12(\n" +
 	"\x05trace\x18\b \x01(\v2\x12.wickgate.v1.TraceR\x05trace\x12\x16\n" +
-	"\x06notice\x18\t \x01(\tR\x06notice\"\xbc\x01\n" +
+	"\x06notice\x18\t \x01(\tR\x06notice\x12\x12\n" +
+	"\x04full\x18\n" +
+	" \x01(\bR\x04full\"\xbc\x01\n" +
 	"\x05Trace\x12\x16\n" +
 	"\x06method\x18\x01 \x01(\tR\x06method\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\x129\n" +
@@ -1197,15 +1312,17 @@ const file_wickgate_v1_worker_proto_rawDesc = "" +
 	"\x04body\x18\x04 \x01(\tR\x04body\x1a:\n" +
 	"\fHeadersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\" \n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"4\n" +
 	"\x06Parked\x12\x16\n" +
-	"\x06ticket\x18\x01 \x01(\tR\x06ticket\"V\n" +
+	"\x06ticket\x18\x01 \x01(\tR\x06ticket\x12\x12\n" +
+	"\x04size\x18\x02 \x01(\x03R\x04size\"V\n" +
 	"\bProgress\x12\x1a\n" +
 	"\bprogress\x18\x01 \x01(\x01R\bprogress\x12\x14\n" +
 	"\x05total\x18\x02 \x01(\x01R\x05total\x12\x18\n" +
-	"\amessage\x18\x03 \x01(\tR\amessage\"(\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage\"B\n" +
 	"\x0eCollectRequest\x12\x16\n" +
-	"\x06ticket\x18\x01 \x01(\tR\x06ticket\"\x11\n" +
+	"\x06ticket\x18\x01 \x01(\tR\x06ticket\x12\x18\n" +
+	"\adiscard\x18\x02 \x01(\bR\adiscard\"\x11\n" +
 	"\x0fDescribeRequest\"4\n" +
 	"\x10DescribeResponse\x12 \n" +
 	"\vdefinitions\x18\x01 \x03(\fR\vdefinitions*\x80\x01\n" +
@@ -1236,7 +1353,7 @@ func file_wickgate_v1_worker_proto_rawDescGZIP() []byte {
 }
 
 var file_wickgate_v1_worker_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_wickgate_v1_worker_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_wickgate_v1_worker_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_wickgate_v1_worker_proto_goTypes = []any{
 	(BodyKind)(0),            // 0: wickgate.v1.BodyKind
 	(*CommandBatch)(nil),     // 1: wickgate.v1.CommandBatch
@@ -1247,26 +1364,27 @@ var file_wickgate_v1_worker_proto_goTypes = []any{
 	(*Cancel)(nil),           // 6: wickgate.v1.Cancel
 	(*EventBatch)(nil),       // 7: wickgate.v1.EventBatch
 	(*Event)(nil),            // 8: wickgate.v1.Event
-	(*Result)(nil),           // 9: wickgate.v1.Result
-	(*Trace)(nil),            // 10: wickgate.v1.Trace
-	(*Parked)(nil),           // 11: wickgate.v1.Parked
-	(*Progress)(nil),         // 12: wickgate.v1.Progress
-	(*CollectRequest)(nil),   // 13: wickgate.v1.CollectRequest
-	(*DescribeRequest)(nil),  // 14: wickgate.v1.DescribeRequest
-	(*DescribeResponse)(nil), // 15: wickgate.v1.DescribeResponse
-	nil,                      // 16: wickgate.v1.Clone.ConfigEntry
-	nil,                      // 17: wickgate.v1.Clone.SecretsEntry
-	nil,                      // 18: wickgate.v1.Trace.HeadersEntry
-	(*Relay)(nil),            // 19: wickgate.v1.Relay
-	(*Instance)(nil),         // 20: wickgate.v1.Instance
-	(*Account)(nil),          // 21: wickgate.v1.Account
-	(*Reach)(nil),            // 22: wickgate.v1.Reach
-	(*Message)(nil),          // 23: wickgate.v1.Message
-	(RunStatus)(0),           // 24: wickgate.v1.RunStatus
-	(*ProbeRequest)(nil),     // 25: wickgate.v1.ProbeRequest
-	(*AnswerRequest)(nil),    // 26: wickgate.v1.AnswerRequest
-	(*ProbeResponse)(nil),    // 27: wickgate.v1.ProbeResponse
-	(*AnswerResponse)(nil),   // 28: wickgate.v1.AnswerResponse
+	(*Load)(nil),             // 9: wickgate.v1.Load
+	(*Result)(nil),           // 10: wickgate.v1.Result
+	(*Trace)(nil),            // 11: wickgate.v1.Trace
+	(*Parked)(nil),           // 12: wickgate.v1.Parked
+	(*Progress)(nil),         // 13: wickgate.v1.Progress
+	(*CollectRequest)(nil),   // 14: wickgate.v1.CollectRequest
+	(*DescribeRequest)(nil),  // 15: wickgate.v1.DescribeRequest
+	(*DescribeResponse)(nil), // 16: wickgate.v1.DescribeResponse
+	nil,                      // 17: wickgate.v1.Clone.ConfigEntry
+	nil,                      // 18: wickgate.v1.Clone.SecretsEntry
+	nil,                      // 19: wickgate.v1.Trace.HeadersEntry
+	(*Relay)(nil),            // 20: wickgate.v1.Relay
+	(*Instance)(nil),         // 21: wickgate.v1.Instance
+	(*Account)(nil),          // 22: wickgate.v1.Account
+	(*Reach)(nil),            // 23: wickgate.v1.Reach
+	(*Message)(nil),          // 24: wickgate.v1.Message
+	(RunStatus)(0),           // 25: wickgate.v1.RunStatus
+	(*ProbeRequest)(nil),     // 26: wickgate.v1.ProbeRequest
+	(*AnswerRequest)(nil),    // 27: wickgate.v1.AnswerRequest
+	(*ProbeResponse)(nil),    // 28: wickgate.v1.ProbeResponse
+	(*AnswerResponse)(nil),   // 29: wickgate.v1.AnswerResponse
 }
 var file_wickgate_v1_worker_proto_depIdxs = []int32{
 	2,  // 0: wickgate.v1.CommandBatch.commands:type_name -> wickgate.v1.Command
@@ -1274,38 +1392,39 @@ var file_wickgate_v1_worker_proto_depIdxs = []int32{
 	6,  // 2: wickgate.v1.Command.cancel:type_name -> wickgate.v1.Cancel
 	4,  // 3: wickgate.v1.Call.draft:type_name -> wickgate.v1.Draft
 	5,  // 4: wickgate.v1.Call.clone:type_name -> wickgate.v1.Clone
-	19, // 5: wickgate.v1.Call.relay:type_name -> wickgate.v1.Relay
-	20, // 6: wickgate.v1.Draft.instance:type_name -> wickgate.v1.Instance
-	21, // 7: wickgate.v1.Draft.account:type_name -> wickgate.v1.Account
-	22, // 8: wickgate.v1.Draft.reach:type_name -> wickgate.v1.Reach
-	16, // 9: wickgate.v1.Clone.config:type_name -> wickgate.v1.Clone.ConfigEntry
-	17, // 10: wickgate.v1.Clone.secrets:type_name -> wickgate.v1.Clone.SecretsEntry
+	20, // 5: wickgate.v1.Call.relay:type_name -> wickgate.v1.Relay
+	21, // 6: wickgate.v1.Draft.instance:type_name -> wickgate.v1.Instance
+	22, // 7: wickgate.v1.Draft.account:type_name -> wickgate.v1.Account
+	23, // 8: wickgate.v1.Draft.reach:type_name -> wickgate.v1.Reach
+	17, // 9: wickgate.v1.Clone.config:type_name -> wickgate.v1.Clone.ConfigEntry
+	18, // 10: wickgate.v1.Clone.secrets:type_name -> wickgate.v1.Clone.SecretsEntry
 	8,  // 11: wickgate.v1.EventBatch.events:type_name -> wickgate.v1.Event
-	9,  // 12: wickgate.v1.Event.result:type_name -> wickgate.v1.Result
-	11, // 13: wickgate.v1.Event.parked:type_name -> wickgate.v1.Parked
-	12, // 14: wickgate.v1.Event.progress:type_name -> wickgate.v1.Progress
-	23, // 15: wickgate.v1.Event.message:type_name -> wickgate.v1.Message
-	24, // 16: wickgate.v1.Result.status:type_name -> wickgate.v1.RunStatus
-	0,  // 17: wickgate.v1.Result.kind:type_name -> wickgate.v1.BodyKind
-	10, // 18: wickgate.v1.Result.trace:type_name -> wickgate.v1.Trace
-	18, // 19: wickgate.v1.Trace.headers:type_name -> wickgate.v1.Trace.HeadersEntry
-	1,  // 20: wickgate.v1.WorkerService.Calls:input_type -> wickgate.v1.CommandBatch
-	13, // 21: wickgate.v1.WorkerService.Collect:input_type -> wickgate.v1.CollectRequest
-	14, // 22: wickgate.v1.WorkerService.Describe:input_type -> wickgate.v1.DescribeRequest
-	25, // 23: wickgate.v1.WorkerService.Probe:input_type -> wickgate.v1.ProbeRequest
-	26, // 24: wickgate.v1.WorkerService.Answer:input_type -> wickgate.v1.AnswerRequest
-	3,  // 25: wickgate.v1.WorkerService.Listen:input_type -> wickgate.v1.Call
-	7,  // 26: wickgate.v1.WorkerService.Calls:output_type -> wickgate.v1.EventBatch
-	9,  // 27: wickgate.v1.WorkerService.Collect:output_type -> wickgate.v1.Result
-	15, // 28: wickgate.v1.WorkerService.Describe:output_type -> wickgate.v1.DescribeResponse
-	27, // 29: wickgate.v1.WorkerService.Probe:output_type -> wickgate.v1.ProbeResponse
-	28, // 30: wickgate.v1.WorkerService.Answer:output_type -> wickgate.v1.AnswerResponse
-	23, // 31: wickgate.v1.WorkerService.Listen:output_type -> wickgate.v1.Message
-	26, // [26:32] is the sub-list for method output_type
-	20, // [20:26] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	10, // 12: wickgate.v1.Event.result:type_name -> wickgate.v1.Result
+	12, // 13: wickgate.v1.Event.parked:type_name -> wickgate.v1.Parked
+	13, // 14: wickgate.v1.Event.progress:type_name -> wickgate.v1.Progress
+	24, // 15: wickgate.v1.Event.message:type_name -> wickgate.v1.Message
+	9,  // 16: wickgate.v1.Event.load:type_name -> wickgate.v1.Load
+	25, // 17: wickgate.v1.Result.status:type_name -> wickgate.v1.RunStatus
+	0,  // 18: wickgate.v1.Result.kind:type_name -> wickgate.v1.BodyKind
+	11, // 19: wickgate.v1.Result.trace:type_name -> wickgate.v1.Trace
+	19, // 20: wickgate.v1.Trace.headers:type_name -> wickgate.v1.Trace.HeadersEntry
+	1,  // 21: wickgate.v1.WorkerService.Calls:input_type -> wickgate.v1.CommandBatch
+	14, // 22: wickgate.v1.WorkerService.Collect:input_type -> wickgate.v1.CollectRequest
+	15, // 23: wickgate.v1.WorkerService.Describe:input_type -> wickgate.v1.DescribeRequest
+	26, // 24: wickgate.v1.WorkerService.Probe:input_type -> wickgate.v1.ProbeRequest
+	27, // 25: wickgate.v1.WorkerService.Answer:input_type -> wickgate.v1.AnswerRequest
+	3,  // 26: wickgate.v1.WorkerService.Listen:input_type -> wickgate.v1.Call
+	7,  // 27: wickgate.v1.WorkerService.Calls:output_type -> wickgate.v1.EventBatch
+	10, // 28: wickgate.v1.WorkerService.Collect:output_type -> wickgate.v1.Result
+	16, // 29: wickgate.v1.WorkerService.Describe:output_type -> wickgate.v1.DescribeResponse
+	28, // 30: wickgate.v1.WorkerService.Probe:output_type -> wickgate.v1.ProbeResponse
+	29, // 31: wickgate.v1.WorkerService.Answer:output_type -> wickgate.v1.AnswerResponse
+	24, // 32: wickgate.v1.WorkerService.Listen:output_type -> wickgate.v1.Message
+	27, // [27:33] is the sub-list for method output_type
+	21, // [21:27] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_wickgate_v1_worker_proto_init() }
@@ -1325,6 +1444,7 @@ func file_wickgate_v1_worker_proto_init() {
 		(*Event_Parked)(nil),
 		(*Event_Progress)(nil),
 		(*Event_Message)(nil),
+		(*Event_Load)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1332,7 +1452,7 @@ func file_wickgate_v1_worker_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wickgate_v1_worker_proto_rawDesc), len(file_wickgate_v1_worker_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   18,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

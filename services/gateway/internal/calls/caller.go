@@ -9,6 +9,7 @@ import (
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/access"
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/catalog"
 	"github.com/wickgate/wickgate/services/gateway/internal/bearer"
 	"github.com/wickgate/wickgate/services/gateway/internal/workspace"
@@ -21,6 +22,8 @@ type Caller struct {
 	// Session is the MCP session, if the client has one.
 	Session       string
 	IP, UserAgent string
+	// Room, if set, counts the request's answers until they have been sent.
+	Room *budget.Hold
 }
 
 // A Target is an instance, saved or a session's, with its connector. Either may be nil.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -29,7 +30,7 @@ const (
 	withheld = "the result is withheld, because the audit trail can't be written; try again, or ask an admin to check NATS"
 )
 
-// A Runner runs calls. All its fields must be set.
+// A Runner runs calls. All its exported fields must be set.
 type Runner struct {
 	GatewayID  string
 	PublicURL  string
@@ -41,6 +42,10 @@ type Runner struct {
 	Slots      *limit.Slots
 	Approvals  *approval.Store
 	Workspaces *workspace.Store
+	// MaxCalls is how many calls may be under way at once.
+	MaxCalls int64
+
+	running atomic.Int64
 }
 
 // A Request is one call of an operation.
@@ -104,6 +109,11 @@ type call struct {
 // Run returns once the call's audit record is on disk. Ending ctx cancels the call.
 func (r *Runner) Run(ctx context.Context, caller *Caller, request *Request) Outcome {
 	c := r.begin(caller, request)
+	if r.running.Add(1) > r.MaxCalls {
+		r.running.Add(-1)
+		return r.refuse(c, r.overloaded())
+	}
+	defer r.running.Add(-1)
 	if refused := r.admit(ctx, c); refused != nil {
 		return r.refuse(c, refused)
 	}
@@ -174,7 +184,7 @@ func (r *Runner) readmit(ctx context.Context, c *call) bool {
 
 func (c *call) job() *dispatch.Job {
 	connector := c.target.Connector
-	job := &dispatch.Job{Write: c.run.Write, Notify: c.Notify, Call: &pb.Call{
+	job := &dispatch.Job{Write: c.run.Write, Notify: c.Notify, Room: c.caller.Room, Call: &pb.Call{
 		RunId:        c.run.Id,
 		Revision:     c.caller.Snapshot.Revision,
 		Version:      connector.Entry.Version,

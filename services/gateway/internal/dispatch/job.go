@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/fleet"
 )
 
@@ -21,6 +23,11 @@ const (
 
 // ErrDeclined means that every worker declined the call, and none ran it.
 var ErrDeclined = errors.New("no worker took the call")
+
+// Overloaded is the error of a call that was shed before anything was sent.
+func Overloaded(reason, whatToAdd string) error {
+	return fmt.Errorf("overloaded: %s. Nothing was run; try again in a few seconds, or ask an admin for more %s", reason, whatToAdd)
+}
 
 var (
 	errUnsent = errors.New("the stream broke before the call was sent")
@@ -39,6 +46,8 @@ type Job struct {
 	Worker, Affinity string
 	// Notify, if set, gets the events before the result, on the calling goroutine.
 	Notify func(*pb.Event)
+	// Room, if set, is asked before a large result is fetched.
+	Room *budget.Hold
 }
 
 type fit int
@@ -68,8 +77,16 @@ func (j *Job) fit(worker *fleet.Peer) fit {
 func (p *Pool) Do(ctx context.Context, job *Job) (*pb.Result, error) {
 	var tried []*link
 	var declined error
+	// A call queues for a slot at most once, and only if no worker has one free.
+	var full []*link
+	queued := false
 	for losses := 0; ; {
 		l := p.pick(job, tried)
+		wait := !queued && l != nil && !l.hasRoom() && !p.hasRoom(job, tried)
+		if l == nil && !queued && len(full) > 0 {
+			l, wait = slices.MinFunc(full, byLoad), true
+		}
+		queued = queued || wait
 		if l == nil && declined != nil {
 			return nil, declined
 		} else if l == nil {
@@ -79,18 +96,17 @@ func (p *Pool) Do(ctx context.Context, job *Job) (*pb.Result, error) {
 			}
 		}
 		tried = append(tried, l)
-		result, err := l.do(ctx, job)
+		result, err := l.do(ctx, job, wait)
 		switch {
 		case err == nil && !result.Declined:
 			return result, nil
+		case err == nil && result.Full:
+			full, declined = append(full, l), Overloaded(result.Error, "workers")
 		case err == nil:
 			declined = fmt.Errorf("%w: %s", ErrDeclined, result.Error)
 		case errors.Is(err, errUnsent):
 		case job.Write:
-			return &pb.Result{
-				Status: pb.RunStatus_RUN_STATUS_UNKNOWN,
-				Error:  "the outcome is unknown: " + err.Error() + " after the call was handed to it. It was not sent again; check the upstream before you repeat it",
-			}, nil
+			return unknown(err.Error() + " after the call was handed to it"), nil
 		default:
 			if losses++; losses > maxLosses {
 				return &pb.Result{Status: pb.RunStatus_RUN_STATUS_ERROR, Error: err.Error() + "; try again"}, nil
@@ -122,8 +138,8 @@ func (p *Pool) await(ctx context.Context, job *Job, tried []*link) (*link, error
 	}
 }
 
-func (l *link) do(ctx context.Context, job *Job) (*pb.Result, error) {
-	id, call := l.start(job.Call, job.Notify != nil)
+func (l *link) do(ctx context.Context, job *Job, wait bool) (*pb.Result, error) {
+	id, call := l.start(job.Call, job.Notify != nil, wait)
 	defer l.finish(id)
 	overdue := time.NewTimer(time.Duration(job.Call.TimeoutMs)*time.Millisecond + grace)
 	defer overdue.Stop()
@@ -132,7 +148,7 @@ func (l *link) do(ctx context.Context, job *Job) (*pb.Result, error) {
 		case <-call.ready:
 			for _, event := range call.take() {
 				if isLast(event) {
-					return l.result(ctx, event)
+					return l.result(ctx, job, event)
 				}
 				job.Notify(event)
 			}
@@ -154,15 +170,10 @@ func (l *link) do(ctx context.Context, job *Job) (*pb.Result, error) {
 	}
 }
 
-func (l *link) result(ctx context.Context, last *pb.Event) (*pb.Result, error) {
-	if result := last.GetResult(); result != nil {
-		return result, nil
+// unknown is the result of a write that may have run.
+func unknown(why string) *pb.Result {
+	return &pb.Result{
+		Status: pb.RunStatus_RUN_STATUS_UNKNOWN,
+		Error:  "the outcome is unknown: " + why + ". It was not sent again; check the upstream before you repeat it",
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
-	defer cancel()
-	result, err := l.client.Collect(ctx, &pb.CollectRequest{Ticket: last.GetParked().GetTicket()})
-	if err != nil {
-		return nil, errLost
-	}
-	return result, nil
 }

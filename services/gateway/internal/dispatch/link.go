@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -25,6 +26,9 @@ type link struct {
 	lastID   atomic.Uint64
 	inFlight atomic.Int64
 	pending  sync.Map // call id to *pending
+	// load is nil until the worker has reported.
+	load       atomic.Pointer[pb.Load]
+	collecting chan struct{}
 }
 
 func newLink(conn *grpc.ClientConn, peer *atomic.Pointer[fleet.Peer]) *link {
@@ -33,6 +37,8 @@ func newLink(conn *grpc.ClientConn, peer *atomic.Pointer[fleet.Peer]) *link {
 		peer:   peer,
 		outbox: fleet.NewOutbox[*pb.Command](),
 		broken: make(chan struct{}),
+
+		collecting: make(chan struct{}, maxCollecting),
 	}
 }
 
@@ -82,16 +88,28 @@ func (l *link) send(stream grpc.BidiStreamingClient[pb.CommandBatch, pb.EventBat
 }
 
 func (l *link) deliver(event *pb.Event) {
-	if call, ok := l.pending.Load(event.CallId); ok {
+	if load := event.GetLoad(); load != nil {
+		l.load.Store(load)
+	} else if call, ok := l.pending.Load(event.CallId); ok {
 		call.(*pending).add(event)
 	}
 }
 
-func (l *link) start(call *pb.Call, notified bool) (id uint64, p *pending) {
+// share is how much of the worker's slots all gateways together have asked for.
+func (l *link) share() float64 {
+	load := l.load.Load()
+	return float64(l.inFlight.Load()+load.GetOthers()) / float64(max(load.GetSlots(), 1))
+}
+
+func (l *link) hasRoom() bool { return l.share() < 1 }
+
+func byLoad(a, b *link) int { return cmp.Compare(a.share(), b.share()) }
+
+func (l *link) start(call *pb.Call, notified, wait bool) (id uint64, p *pending) {
 	id, p = l.lastID.Add(1), &pending{notified: notified, ready: make(chan struct{}, 1)}
 	l.inFlight.Add(1)
 	l.pending.Store(id, p)
-	l.outbox.Push(&pb.Command{CallId: id, Kind: &pb.Command_Call{Call: call}})
+	l.outbox.Push(&pb.Command{CallId: id, Wait: wait, Kind: &pb.Command_Call{Call: call}})
 	return id, p
 }
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -99,19 +100,29 @@ func (p *Pool) update(change func([]*link) []*link) {
 	p.changed.Fire()
 }
 
+// hasRoom reports whether a worker that could take a job seems to have a free slot.
+func (p *Pool) hasRoom(job *Job, tried []*link) bool {
+	return slices.ContainsFunc(*p.links.Load(), func(l *link) bool {
+		return l.hasRoom() && job.fit(l.peer.Load()) != unfit && !slices.Contains(tried, l)
+	})
+}
+
 // pick returns the least busy of the workers that suit a job best, or nil.
 func (p *Pool) pick(job *Job, tried []*link) *link {
 	var best *link
 	var bestFit fit
 	var bestLiking uint64
-	for _, l := range *p.links.Load() {
+	// Starting anywhere spreads calls over workers that are equally busy.
+	links, first := *p.links.Load(), rand.IntN(1<<30)
+	for i := range links {
+		l := links[(first+i)%len(links)]
 		peer := l.peer.Load()
 		f := job.fit(peer)
 		if f == unfit || slices.Contains(tried, l) {
 			continue
 		}
 		liking := job.liking(peer.Id)
-		if best == nil || cmp.Or(cmp.Compare(f, bestFit), cmp.Compare(liking, bestLiking), cmp.Compare(best.inFlight.Load(), l.inFlight.Load())) > 0 {
+		if best == nil || cmp.Or(cmp.Compare(f, bestFit), cmp.Compare(liking, bestLiking), byLoad(best, l)) > 0 {
 			best, bestFit, bestLiking = l, f, liking
 		}
 	}

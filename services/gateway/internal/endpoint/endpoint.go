@@ -5,7 +5,6 @@ package endpoint
 import (
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/bus"
 	"github.com/wickgate/wickgate/internal/httpd"
 	"github.com/wickgate/wickgate/services/gateway/internal/bearer"
@@ -33,13 +33,14 @@ type Endpoint struct {
 	loopback bool
 	running  *inFlight
 	sessions *sessions
+	capacity *capacity
 	// stopping ends the streams that would otherwise never let the gateway drain.
 	stopping <-chan struct{}
 }
 
 // New returns an endpoint that browsers may use from the public URL's origin and
 // the given ones. Its listening streams end with ctx.
-func New(ctx context.Context, runner *calls.Runner, tokens *bearer.Authenticator, conn *bus.Conn, public *url.URL, origins []string) (*Endpoint, error) {
+func New(ctx context.Context, runner *calls.Runner, tokens *bearer.Authenticator, conn *bus.Conn, public *url.URL, origins []string, limits Limits) (*Endpoint, error) {
 	running, err := newInFlight(conn)
 	if err != nil {
 		return nil, err
@@ -52,6 +53,7 @@ func New(ctx context.Context, runner *calls.Runner, tokens *bearer.Authenticator
 		loopback: httpd.IsLoopback(public.Hostname()),
 		running:  running,
 		sessions: sessions,
+		capacity: newCapacity(limits),
 		stopping: ctx.Done(),
 	}, err
 }
@@ -65,6 +67,7 @@ func (e *Endpoint) Mount(router *echo.Echo, path string, open Opener) {
 	})
 	handler := cors(func(c echo.Context) error {
 		x := &exchange{Endpoint: e, open: open, id: c.Param("id"), request: c.Request(), out: responder{w: c.Response()}}
+		defer x.releaseHolds()
 		defer x.out.end()
 		if failure := x.serve(c.RealIP()); failure != nil {
 			x.out.reply(nil, failure, wire.June2025)
@@ -83,6 +86,7 @@ type exchange struct {
 	request *http.Request
 	out     responder
 	caller  calls.Caller
+	upload  budget.Hold
 	// server is nil if the caller may not know what is at this path.
 	server Server
 }
@@ -100,6 +104,7 @@ func (x *exchange) serve(ip string) *wire.Error {
 		return failure
 	}
 	if x.request.Method == http.MethodPost {
+		x.openHolds()
 		return x.post()
 	}
 	if x.server == nil {
@@ -153,26 +158,6 @@ func (x *exchange) unserved() *wire.Error {
 		return x.invalidToken("this token's user is disabled or waits for approval; ask an admin")
 	}
 	return refuse(http.StatusNotFound, "no MCP server at this address, or it is not accessible")
-}
-
-func (x *exchange) readBody() ([]byte, *wire.Error) {
-	var body []byte
-	var err error
-	switch size := x.request.ContentLength; {
-	case size > MaxBody:
-		err = &http.MaxBytesError{Limit: MaxBody}
-	case size >= 0:
-		body = make([]byte, size)
-		_, err = io.ReadFull(x.request.Body, body)
-	default:
-		body, err = io.ReadAll(http.MaxBytesReader(x.out.w, x.request.Body, MaxBody))
-	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, refuse(http.StatusRequestEntityTooLarge, "the request is larger than the limit of 4 MB; send less at a time")
-	} else if err != nil {
-		return nil, refuse(http.StatusBadRequest, "the request's body was cut short")
-	}
-	return body, nil
 }
 
 func (x *exchange) endSession() *wire.Error {

@@ -45,6 +45,10 @@ func (x *exchange) newListener(r *request) *listener {
 
 // subscribe serves a modern client's subscriptions/listen.
 func (x *exchange) subscribe(r *request) wire.Reply {
+	defer x.closeStream()
+	if failure := x.openStream(); failure != nil {
+		return failure
+	}
 	l, wanted, meta := x.newListener(r), r.params.Notifications, wire.Object{mcp.MetaKeySubscriptionID: r.ID}
 	defer l.close()
 	l.meta = wire.Marshal(meta)
@@ -68,6 +72,10 @@ func (x *exchange) subscribe(r *request) wire.Reply {
 
 // listenLegacy serves a legacy client's GET.
 func (x *exchange) listenLegacy() *wire.Error {
+	defer x.closeStream()
+	if failure := x.openStream(); failure != nil {
+		return failure
+	}
 	l := x.newListener(&request{revision: wire.November2025})
 	defer l.close()
 	_, err := l.hearLists(true, true, true)

@@ -12,6 +12,7 @@ import (
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/definition"
+	"github.com/wickgate/wickgate/services/gateway/internal/calls"
 	"github.com/wickgate/wickgate/services/gateway/internal/wire"
 )
 
@@ -52,6 +53,7 @@ func (x *exchange) serveBatch(messages []wire.Message) *wire.Error {
 		return wire.BadRequest(mcp.INVALID_REQUEST, "only MCP %s has batches; send one message at a time", wire.March2025)
 	}
 	responses := make([][]byte, len(messages))
+	var kept calls.Batch
 	var group errgroup.Group
 	group.SetLimit(batchConcurrency)
 	for i := range messages {
@@ -63,8 +65,12 @@ func (x *exchange) serveBatch(messages []wire.Message) *wire.Error {
 			} else {
 				reply = x.handle(&r)
 			}
-			if r.IsRequest() {
-				responses[i] = wire.AppendResponse(nil, r.ID, reply, r.revision)
+			if !r.IsRequest() {
+				return nil
+			}
+			responses[i] = wire.AppendResponse(nil, r.ID, reply, r.revision)
+			if err := kept.Keep(x.request.Context(), &x.caller, len(responses[i])); err != nil {
+				responses[i] = wire.AppendResponse(nil, r.ID, &wire.Error{Code: mcp.INTERNAL_ERROR, Message: err.Error()}, r.revision)
 			}
 			return nil
 		})
@@ -111,10 +117,7 @@ func (x *exchange) handle(r *request) wire.Reply {
 	case method == mcp.MethodToolsCall:
 		return x.callTool(r)
 	case method == mcp.MethodToolsList:
-		if r.params.Cursor != "" {
-			return wire.InvalidParams("unknown cursor; all tools come in one page")
-		}
-		return wire.Object{"tools": x.server.Tools(r.revision)}.Cacheable(r.revision)
+		return x.listTools(r)
 	case method == mcp.MethodServerDiscover && modern:
 		return x.describe(wire.Object{"supportedVersions": supportedVersions}).Cacheable(r.revision)
 	case method == mcp.MethodSubscriptionsListen && modern:
@@ -133,6 +136,20 @@ func (x *exchange) handle(r *request) wire.Reply {
 		unknown.Status = http.StatusNotFound
 	}
 	return unknown
+}
+
+func (x *exchange) listTools(r *request) wire.Reply {
+	if r.params.Cursor != "" {
+		return wire.InvalidParams("unknown cursor; all tools come in one page")
+	}
+	tools, size := x.server.Tools(r.revision), 0
+	for _, tool := range tools {
+		size += len(tool)
+	}
+	if err := x.out.room.Add(x.request.Context(), size, requestWait); err != nil {
+		return x.shed(err.Error())
+	}
+	return wire.Object{"tools": tools}.Cacheable(r.revision)
 }
 
 func (x *exchange) describe(result wire.Object) wire.Object {

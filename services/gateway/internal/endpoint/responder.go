@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/services/gateway/internal/wire"
 )
 
@@ -27,7 +28,8 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 // the reply: then it turns into an event stream. A write can fail only because
 // the client has left, so its error is of no use.
 type responder struct {
-	w http.ResponseWriter
+	w    http.ResponseWriter
+	room budget.Hold
 
 	mu        sync.Mutex // the calls of a batch share the responder
 	streaming bool
@@ -78,7 +80,7 @@ func (r *responder) finish(status int, body []byte) {
 	header[echo.HeaderContentType] = []string{echo.MIMEApplicationJSON}
 	header[echo.HeaderContentLength] = []string{strconv.Itoa(len(body))}
 	r.w.WriteHeader(status)
-	_, _ = r.w.Write(body)
+	r.write(body)
 }
 
 // notify sends one message as an event.
@@ -118,9 +120,9 @@ func (r *responder) stream(pieces ...[]byte) {
 		r.w.WriteHeader(http.StatusOK)
 	}
 	control := http.NewResponseController(r.w)
-	_ = control.SetWriteDeadline(time.Now().Add(stallTimeout))
 	for _, piece := range pieces {
-		_, _ = r.w.Write(piece)
+		_ = control.SetWriteDeadline(time.Now().Add(stallTimeout))
+		r.write(piece)
 	}
 	_ = control.Flush()
 	_ = control.SetWriteDeadline(time.Time{})

@@ -18,7 +18,6 @@ import (
 const (
 	maxBatchCalls    = 100
 	batchConcurrency = 5
-	maxBatchBytes    = 16 << 20
 )
 
 type batchItem struct {
@@ -37,12 +36,11 @@ type batchResult struct {
 	OKCount       int         `json:"ok_count"`
 	ErrorCount    int         `json:"error_count"`
 	TimedOutCount int         `json:"timed_out_count"`
-
-	size int
 }
 
 func (s *server) executeBatch(ctx context.Context, args *executeArgs, timeout time.Duration, notify func(*pb.Event)) *batchResult {
 	batch := &batchResult{Results: make([]batchItem, len(args.Calls))}
+	var kept calls.Batch
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(batchConcurrency)
@@ -51,6 +49,9 @@ func (s *server) executeBatch(ctx context.Context, args *executeArgs, timeout ti
 			call.SessionID, call.Select = cmp.Or(call.SessionID, args.SessionID), cmp.Or(call.Select, args.Select)
 			item := itemOf(s.run(ctx, &call, timeout, new(endpoint.ToolCall)), cmp.Or(timeout, calls.DefaultTimeout))
 			item.Index, item.ToolID = i, call.ToolID
+			if err := kept.Keep(ctx, s.caller, len(item.Result)); err != nil && len(item.Result) > 0 {
+				item.OK, item.Result, item.Error = false, nil, err.Error()
+			}
 			mu.Lock()
 			defer mu.Unlock()
 			if batch.add(item); notify != nil {
@@ -64,11 +65,7 @@ func (s *server) executeBatch(ctx context.Context, args *executeArgs, timeout ti
 }
 
 func (b *batchResult) add(item batchItem) {
-	if b.size+len(item.Result) > maxBatchBytes {
-		item.OK, item.Result, item.Error = false, nil, "the call ran, but its result would take this batch past 16 MB; use select, or smaller batches"
-	}
 	b.Results[item.Index] = item
-	b.size += len(item.Result)
 	if item.OK {
 		b.OKCount++
 	} else {

@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/egress"
 	"github.com/wickgate/wickgate/services/worker/internal/call"
 )
@@ -22,7 +23,7 @@ const maxSnippet = 2000
 
 // Accept reads a 2xx response into a result. Any other is an error with its status and a snippet.
 func Accept(ctx context.Context, c *call.Call, resp *http.Response) (*pb.Result, error) {
-	body, err := Read(resp)
+	body, err := Read(ctx, c.Room, resp)
 	result := Result(c, resp.Header.Get("Content-Type"), body)
 	result.HttpStatus = int32(resp.StatusCode)
 	switch {
@@ -80,6 +81,8 @@ func Explain(ctx context.Context, target *url.URL, err error) error {
 func cause(ctx context.Context, err error) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return errors.New("the call was cancelled")
+	} else if errors.Is(err, budget.ErrFull) {
+		return fmt.Errorf("its time ran out while %w", err)
 	} else if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

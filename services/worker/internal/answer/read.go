@@ -7,6 +7,7 @@ import (
 	"compress/flate"
 	"compress/gzip"
 	"compress/zlib"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,8 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/wickgate/wickgate/internal/budget"
 )
 
 // MaxSize is the largest answer, in decoded bytes.
@@ -27,30 +30,36 @@ var ErrTooLarge = errors.New("the answer is larger than the 4 MB limit, so it wa
 const maxEncodings = 3
 
 // Read returns the decoded body and closes it. With an error, it also returns what it had read.
-func Read(resp *http.Response) ([]byte, error) {
+func Read(ctx context.Context, room *budget.Hold, resp *http.Response) ([]byte, error) {
 	defer resp.Body.Close()
 	if resp.Body == http.NoBody || resp.Request.Method == http.MethodHead {
 		return nil, nil
 	}
 	encodings := resp.Header["Content-Encoding"]
 	if len(encodings) == 0 {
-		return readAll(resp.Body, resp.ContentLength)
+		return readAll(ctx, room, resp.Body, resp.ContentLength)
 	}
 	// net/http decodes only the gzip that it asked for, not what a recipe's own Accept-Encoding brings.
 	names := strings.Split(strings.ToLower(strings.Join(encodings, ",")), ",")
 	if len(names) > maxEncodings {
 		return nil, fmt.Errorf("the answer is encoded more than %d times", maxEncodings)
 	}
-	var body io.Reader = resp.Body
+	body := resp.Body
 	for _, name := range slices.Backward(names) {
-		decoded, err := decode(strings.TrimSpace(name), bufio.NewReader(body))
+		// These two fill a window of megabytes before they yield a byte.
+		if name = strings.TrimSpace(name); name == "br" || name == "zstd" {
+			if err := room.Need(ctx, MaxSize); err != nil {
+				return nil, err
+			}
+		}
+		decoded, err := decode(name, bufio.NewReader(body))
 		if err != nil {
 			return nil, fmt.Errorf("decode the answer's Content-Encoding %q: %w", name, err)
 		}
 		defer decoded.Close()
 		body = decoded
 	}
-	return readAll(body, -1)
+	return readAll(ctx, room, body, -1)
 }
 
 func decode(name string, body *bufio.Reader) (io.ReadCloser, error) {
@@ -81,13 +90,16 @@ func decode(name string, body *bufio.Reader) (io.ReadCloser, error) {
 }
 
 // readAll reads into one buffer of the right size when the length is known.
-func readAll(body io.Reader, length int64) ([]byte, error) {
+func readAll(ctx context.Context, room *budget.Hold, body io.ReadCloser, length int64) ([]byte, error) {
 	if length >= 0 && length <= MaxSize {
+		if err := room.Need(ctx, int(length)); err != nil {
+			return nil, err
+		}
 		data := make([]byte, length)
 		n, err := io.ReadFull(body, data)
 		return data[:n], err
 	}
-	data, err := io.ReadAll(io.LimitReader(body, MaxSize+1))
+	data, err := io.ReadAll(io.LimitReader(room.Meter(ctx, body, MaxSize), MaxSize+1))
 	if len(data) > MaxSize {
 		return data, ErrTooLarge
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/catalog"
 	"github.com/wickgate/wickgate/internal/egress"
 	"github.com/wickgate/wickgate/internal/seal"
@@ -57,6 +58,8 @@ type Call struct {
 	Transport *egress.Transport
 	// Identity is nil unless the connector uses OAuth or SSO.
 	Identity Identity
+	// Room must be asked before much of an answer is read.
+	Room *budget.Hold
 	// Emit sends an event to the caller as it is, without blocking. It fills in the call's id.
 	Emit func(*pb.Event)
 	// Trace is the request as it was sent, if the caller wants it and the executor has one.

@@ -6,16 +6,22 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"runtime/debug"
 	"sync"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/catalog"
 	"github.com/wickgate/wickgate/internal/definition"
 	"github.com/wickgate/wickgate/internal/egress"
 	"github.com/wickgate/wickgate/internal/seal"
 	"github.com/wickgate/wickgate/services/worker/internal/call"
 )
+
+// sifting bounds how many large answers are masked and trimmed at once, since
+// that takes several times their size and goes no faster than there are cores.
+var sifting = make(chan struct{}, 2*runtime.GOMAXPROCS(0))
 
 // A Runner runs calls. Set its fields before its first use.
 type Runner struct {
@@ -68,8 +74,8 @@ func (r *Runner) Keys(snapshot *catalog.Snapshot) (*seal.Keys, error) {
 }
 
 // Run runs one call. Whatever happens, a panic included, it returns a result without a secret.
-func (r *Runner) Run(ctx context.Context, request *pb.Call, emit func(*pb.Event)) (result *pb.Result) {
-	c := &call.Call{Request: request, Emit: emit}
+func (r *Runner) Run(ctx context.Context, request *pb.Call, room *budget.Hold, emit func(*pb.Event)) (result *pb.Result) {
+	c := &call.Call{Request: request, Room: room, Emit: emit}
 	defer func() {
 		if value := recover(); value != nil {
 			result = failed(ctx, c, c.Panicked(r.Log, value, debug.Stack()))
@@ -101,6 +107,10 @@ func (r *Runner) run(ctx context.Context, c *call.Call) (*pb.Result, error) {
 	result, err := executor.Execute(ctx, c)
 	if err != nil {
 		return nil, err
+	}
+	if len(result.Body) > budget.Small {
+		sifting <- struct{}{}
+		defer func() { <-sifting }()
 	}
 	if err := finish(c, result); err != nil {
 		return nil, err

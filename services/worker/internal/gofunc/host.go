@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/egress"
 	"github.com/wickgate/wickgate/internal/sdk"
 	"github.com/wickgate/wickgate/services/worker/internal/answer"
@@ -41,6 +42,9 @@ func (h *host) RoundTrip(req *http.Request) (*http.Response, error) {
 	resp, err := h.call.Transport.RoundTrip(req)
 	if err == nil {
 		h.lastStatus.Store(int32(resp.StatusCode))
+		if resp.StatusCode != http.StatusSwitchingProtocols && (resp.ContentLength < 0 || resp.ContentLength > budget.Small) {
+			resp.Body = h.call.Room.Meter(req.Context(), resp.Body, answer.MaxSize)
+		}
 	} else if errors.Is(err, egress.ErrUnknownOutcome) {
 		h.unsure.Store(true)
 	}

@@ -72,7 +72,7 @@ func newRequest(c *call.Call, caller upstream.Caller) *upstream.Request {
 	options := c.Request.Relay
 	req := &upstream.Request{
 		Caller: caller, Method: options.GetMethod(), Meta: rawjson.Members(options.GetMeta()),
-		Progress: c.Request.WantProgress, LogLevel: options.GetLogLevel(), Rounds: options.GetRounds(),
+		Progress: c.Request.WantProgress, LogLevel: options.GetLogLevel(), Rounds: options.GetRounds(), Room: c.Room,
 	}
 	if req.Method != "" {
 		req.Params = rawjson.Members(c.Arguments)

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/catalog"
 	"github.com/wickgate/wickgate/internal/definition"
 	"github.com/wickgate/wickgate/internal/egress"
@@ -54,6 +55,12 @@ func followPages(ctx context.Context, c *call.Call) (*pb.Result, error) {
 		return nil, err
 	}
 	for {
+		// The items so far, the page before and the page to come.
+		if len(p.items) > budget.Small {
+			if err := c.Room.Need(ctx, 3*answer.MaxSize); err != nil {
+				return nil, fmt.Errorf("page %d: %w", p.count+1, err)
+			}
+		}
 		got, err := fetch(ctx, c, p.request)
 		switch {
 		case p.count > 0 && p.Style == definition.PageByNumber && got.status == http.StatusNotFound:

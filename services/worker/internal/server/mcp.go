@@ -26,7 +26,7 @@ func (s *Server) Listen(request *pb.Call, stream pb.WorkerService_ListenServer) 
 	defer cancel()
 	messages, ended := make(chan *pb.Message, maxBacklog), make(chan *pb.Result, 1)
 	go func() {
-		ended <- s.runner.Run(ctx, request, func(event *pb.Event) {
+		ended <- s.runner.Run(ctx, request, nil, func(event *pb.Event) {
 			select {
 			case messages <- event.GetMessage():
 			default:

@@ -11,19 +11,22 @@ import (
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 )
 
-// parkTime is how long a large result waits for its gateway.
-const parkTime = 20 * time.Second
+// parkTime is how long a large result waits for its gateway, which may have to wait for memory.
+const parkTime = time.Minute
 
-// A parked result keeps its call's slot, which bounds the memory that such results hold.
+// A parked result keeps its call's slot and its share of the budget.
 type parked struct {
-	stream *stream
+	call   *running
 	result *pb.Result
+	expiry *time.Timer
 }
 
-func (s *Server) park(st *stream, result *pb.Result) (ticket string) {
+func (s *Server) park(call *running, result *pb.Result) (ticket string) {
 	ticket = rand.Text()
-	s.parked.Store(ticket, &parked{st, result})
-	time.AfterFunc(parkTime, func() { s.unpark(ticket) })
+	s.parked.Store(ticket, &parked{call, result, time.AfterFunc(parkTime, func() { s.unpark(ticket) })})
+	if call.stream.ended.Load() {
+		s.unpark(ticket)
+	}
 	return ticket
 }
 
@@ -32,13 +35,16 @@ func (s *Server) unpark(ticket string) *pb.Result {
 	if !ok {
 		return nil
 	}
-	s.busy.Add(-1)
-	return found.(*parked).result
+	p := found.(*parked)
+	p.expiry.Stop()
+	p.call.release()
+	return p.result
 }
 
 func (s *Server) dropParked(st *stream) {
+	st.ended.Store(true)
 	s.parked.Range(func(ticket, found any) bool {
-		if found.(*parked).stream == st {
+		if found.(*parked).call.stream == st {
 			s.unpark(ticket.(string))
 		}
 		return true
@@ -47,8 +53,12 @@ func (s *Server) dropParked(st *stream) {
 
 // Collect hands over a parked result, once.
 func (s *Server) Collect(_ context.Context, request *pb.CollectRequest) (*pb.Result, error) {
-	if result := s.unpark(request.Ticket); result != nil {
+	switch result := s.unpark(request.Ticket); {
+	case result == nil:
+		return nil, status.Errorf(codes.NotFound, "the result was already collected, or waited longer than %s", parkTime)
+	case request.Discard:
+		return new(pb.Result), nil
+	default:
 		return result, nil
 	}
-	return nil, status.Errorf(codes.NotFound, "the result was already collected, or waited longer than %s", parkTime)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/services/worker/internal/execute"
 	"github.com/wickgate/wickgate/services/worker/internal/relay"
 )
@@ -28,10 +29,13 @@ type Server struct {
 	runner      *execute.Runner
 	relay       *relay.Relay
 	definitions [][]byte
-	maxCalls    int64
+
+	slots              chan struct{}
+	arguments, answers *budget.Pool
 
 	// busy counts calls from their arrival until their result is sent or collected.
 	busy       atomic.Int64
+	gateways   atomic.Int64
 	draining   atomic.Bool
 	turnedAway atomic.Int64
 	streams    sync.Map // of *stream
@@ -39,9 +43,12 @@ type Server struct {
 	closing    chan struct{}
 }
 
-// New returns a Server that runs up to maxCalls at once, and describes definitions as compiled in.
-func New(runner *execute.Runner, mcp *relay.Relay, definitions [][]byte, maxCalls int) *Server {
-	return &Server{runner: runner, relay: mcp, definitions: definitions, maxCalls: int64(maxCalls), closing: make(chan struct{})}
+// New returns a Server that describes definitions as compiled in.
+func New(runner *execute.Runner, mcp *relay.Relay, definitions [][]byte, limits Limits) *Server {
+	return &Server{
+		runner: runner, relay: mcp, definitions: definitions, closing: make(chan struct{}),
+		slots: make(chan struct{}, limits.Calls), arguments: budget.NewPool(limits.Bytes / 2), answers: budget.NewPool(limits.Bytes),
+	}
 }
 
 // Describe lists the compiled-in connectors.
@@ -51,21 +58,6 @@ func (s *Server) Describe(context.Context, *pb.DescribeRequest) (*pb.DescribeRes
 
 // Draining reports whether Drain has begun.
 func (s *Server) Draining() bool { return s.draining.Load() }
-
-// admit takes a slot, or returns the reason to decline.
-func (s *Server) admit() (refusal string) {
-	switch busy := s.busy.Add(1); {
-	case s.draining.Load():
-		refusal = "the worker is stopping; call again"
-	case busy > s.maxCalls:
-		refusal = "the worker is running as many calls as it may; call again shortly, or add workers"
-	default:
-		return ""
-	}
-	s.busy.Add(-1)
-	s.turnedAway.Add(1)
-	return refusal
-}
 
 // Drain declines new calls and calls announce. It lets the calls under way
 // finish, cancels those still running after timeout, and ends the streams.

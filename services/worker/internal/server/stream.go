@@ -6,16 +6,18 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/fleet"
 )
 
 const (
 	// maxInline is the largest result that shares a message with others.
-	maxInline = 64 << 10
+	maxInline = budget.Small
 	// maxBatch keeps a message well under gRPC's size limit.
 	maxBatch = 512
 	// Notifications are dropped while this many events wait for a slow gateway.
@@ -31,6 +33,9 @@ type stream struct {
 	// A nil event in the outbox ends the stream.
 	outbox *fleet.Outbox[*pb.Event]
 	calls  sync.Map // call id to *running
+	// busy is this gateway's part of the server's.
+	busy  atomic.Int64
+	ended atomic.Bool
 }
 
 // A running call has a context of its own: children of the stream's would all share its lock.
@@ -38,6 +43,9 @@ type running struct {
 	stream *stream
 	id     uint64
 	cancel context.CancelFunc
+
+	slot              bool
+	arguments, answer budget.Hold
 
 	mu   sync.Mutex
 	done bool
@@ -63,6 +71,7 @@ func (s *Server) Calls(grpc pb.WorkerService_CallsServer) error {
 		case <-ctx.Done():
 		}
 	}()
+	go st.report(ctx)
 	err := st.outbox.Drain(ctx, st.send)
 	if errors.Is(err, errClosing) || errors.Is(context.Cause(ctx), io.EOF) {
 		return nil
@@ -77,8 +86,8 @@ func (st *stream) receive() error {
 			return err
 		}
 		for _, command := range batch.Commands {
-			if request := command.GetCall(); request != nil {
-				st.start(command.CallId, request)
+			if command.GetCall() != nil {
+				st.start(command)
 			} else if call, ok := st.calls.Load(command.CallId); ok && command.GetCancel() != nil {
 				call.(*running).cancel()
 			}
@@ -102,17 +111,30 @@ func (st *stream) send(events []*pb.Event) error {
 	return nil
 }
 
-func (st *stream) start(id uint64, request *pb.Call) {
-	if refusal := st.server.admit(); refusal != "" {
-		st.outbox.Push(resultEvent(id, &pb.Result{Status: pb.RunStatus_RUN_STATUS_ERROR, Error: refusal, Declined: true}))
+func (st *stream) start(command *pb.Command) {
+	s, request := st.server, command.GetCall()
+	call := &running{
+		stream: st, id: command.CallId,
+		arguments: budget.Hold{Pool: s.arguments, Owner: budget.Owner{request.UserId}},
+		answer:    budget.Hold{Pool: s.answers, Owner: budget.Owner{request.InstanceId, request.Operation}},
+	}
+	if refusal := s.admit(call, command); refusal != nil {
+		call.release()
+		s.turnedAway.Add(1)
+		st.outbox.Push(resultEvent(call.id, refusal))
 		return
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	call := &running{stream: st, id: id, cancel: cancel}
-	st.calls.Store(id, call)
+	call.cancel = cancel
+	st.calls.Store(call.id, call)
 	go func() {
+		if !call.slot && !call.awaitSlot(ctx) {
+			s.turnedAway.Add(1)
+			call.finish(declined(noSlot, true))
+			return
+		}
 		growStack(0)
-		call.finish(st.server.runner.Run(ctx, request, call.emit))
+		call.finish(s.runner.Run(ctx, request, &call.answer, call.emit))
 	}()
 }
 
@@ -151,12 +173,13 @@ func (r *running) finish(result *pb.Result) {
 	r.mu.Unlock()
 	r.cancel()
 	st.calls.Delete(r.id)
-	if proto.Size(result) > maxInline {
-		st.outbox.Push(&pb.Event{CallId: r.id, Kind: &pb.Event_Parked{Parked: &pb.Parked{Ticket: st.server.park(st, result)}}})
+	if size := int64(proto.Size(result)); size > maxInline {
+		r.answer.Keep(size)
+		st.outbox.Push(&pb.Event{CallId: r.id, Kind: &pb.Event_Parked{Parked: &pb.Parked{Ticket: st.server.park(r, result), Size: size}}})
 		return
 	}
 	st.outbox.Push(resultEvent(r.id, result))
-	st.server.busy.Add(-1)
+	r.release()
 }
 
 func resultEvent(id uint64, result *pb.Result) *pb.Event {

@@ -3,10 +3,13 @@ package upstream
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"sync"
+
+	"github.com/wickgate/wickgate/internal/budget"
 )
 
 var streamBuffers = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
@@ -16,6 +19,9 @@ type eventReader struct {
 	in        *bufio.Reader
 	limit     int
 	id, retry string
+	// A large event waits for room, if that is set, until ctx ends.
+	room *budget.Hold
+	ctx  context.Context
 }
 
 func newEventReader(r io.Reader, limit int) *eventReader {
@@ -37,7 +43,7 @@ func (r *eventReader) next() ([]byte, error) {
 	var data []byte
 	message := true
 	for {
-		line, err := r.line()
+		line, err := r.line(len(data))
 		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, err
 		}
@@ -71,9 +77,14 @@ func (r *eventReader) next() ([]byte, error) {
 	}
 }
 
-// line returns a line that is the caller's to keep.
-func (r *eventReader) line() (line []byte, err error) {
+// line returns a line that is the caller's to keep, of an event that has so many bytes already.
+func (r *eventReader) line(before int) (line []byte, err error) {
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+		if before+len(line) > budget.Small {
+			if err := r.room.Need(r.ctx, r.limit); err != nil {
+				return nil, err
+			}
+		}
 		var part []byte
 		part, err = r.in.ReadSlice('\n')
 		if line = append(line, part...); len(line) > r.limit+len("data: \r\n") {

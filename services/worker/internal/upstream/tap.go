@@ -71,7 +71,7 @@ func (t tap) read(x *exchange, resp *http.Response) (cursor string, err error) {
 	limit := t.s.pool.cfg.MaxMessage
 	switch kind := mediaType(resp); kind {
 	case "application/json":
-		body, err := readBody(resp, limit)
+		body, err := x.readAnswer(resp, limit)
 		if err == nil {
 			err = x.receive(body)
 		}
@@ -82,7 +82,9 @@ func (t tap) read(x *exchange, resp *http.Response) (cursor string, err error) {
 	case "text/event-stream":
 		events := newEventReader(resp.Body, limit)
 		defer events.close()
+		events.ctx, events.room = x.ctx, x.req.Room
 		for !x.settled() {
+			x.req.Room.Keep(0) // the event before was passed on
 			data, err := events.next()
 			if errors.Is(err, io.EOF) {
 				return events.cursor(), nil
@@ -104,6 +106,16 @@ func (t tap) read(x *exchange, resp *http.Response) (cursor string, err error) {
 func mediaType(resp *http.Response) string {
 	kind, _, _ := strings.Cut(resp.Header.Get("Content-Type"), ";")
 	return strings.ToLower(strings.TrimSpace(kind))
+}
+
+// readAnswer is readBody once there is room for the body.
+func (x *exchange) readAnswer(resp *http.Response, limit int) ([]byte, error) {
+	if resp.ContentLength < 0 {
+		resp.Body = x.req.Room.Meter(x.ctx, resp.Body, limit)
+	} else if err := x.req.Room.Need(x.ctx, min(int(resp.ContentLength), limit)); err != nil {
+		return nil, err
+	}
+	return readBody(resp, limit)
 }
 
 func readBody(resp *http.Response, limit int) ([]byte, error) {

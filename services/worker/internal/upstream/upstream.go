@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/rawjson"
 )
 
@@ -71,8 +72,9 @@ type Request struct {
 	LogLevel     string
 	// Rounds returns an input_required result, where otherwise Peer is asked.
 	Rounds bool
-	// Peer may be nil.
+	// Peer and Room may be nil.
 	Peer Peer
+	Room *budget.Hold
 }
 
 // Do sends req and returns its result. A server's refusal is an *RPCError or a
