@@ -32,7 +32,7 @@ func serverCommand(name, short, listen string, run func(context.Context, *server
 			if err := s.resolve(cmd.ErrOrStderr()); err != nil {
 				return err
 			}
-			defer relaxCollector()()
+			defer tuneCollector(s.log)()
 			s.signalled = cmd.Context().Done()
 			return s.observe(httpd.After(cmd.Context(), s.drainDelay), name, run)
 		},
