@@ -8,8 +8,9 @@ import (
 )
 
 type evaluator struct {
-	root value
-	work int // left to spend
+	root   value
+	work   int // left to spend
+	missed bool
 }
 
 func (e *evaluator) eval(node *parsing.ASTNode, v value) value {
@@ -57,19 +58,25 @@ func (e *evaluator) field(v value, want string) value {
 			}
 		}
 	}
+	return e.miss(v)
+}
+
+// miss gives the result of looking in v for what it lacks. A null has nothing to lack.
+func (e *evaluator) miss(v value) value {
+	e.missed = e.missed || v.Kind() != 'n'
 	return null
 }
 
 func (e *evaluator) index(v value, i int) value {
 	if v.Kind() != '[' {
-		return null
+		return e.miss(v)
 	}
 	items := e.items(v)
 	if i < 0 {
 		i += len(items)
 	}
 	if i < 0 || i >= len(items) {
-		return null
+		return e.miss(v)
 	}
 	return items[i]
 }

@@ -125,10 +125,17 @@ func (s *Selector) placeLiteral(node *parsing.ASTNode) error {
 }
 
 // Select returns the JSON that the expression picks from text: null if nothing matches.
-func (s *Selector) Select(text []byte) (result jsontext.Value, err error) {
+func (s *Selector) Select(text []byte) (jsontext.Value, error) {
+	result, _, err := s.Find(text)
+	return result, err
+}
+
+// Find is Select, and also reports whether the expression asked for a member or an
+// item that text lacks. That tells a null which is there from a name that is misspelt.
+func (s *Selector) Find(text []byte) (result jsontext.Value, missed bool, err error) {
 	doc := jsontext.Value(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff"))))
 	if !doc.IsValid(lenient...) {
-		return nil, ErrNotJSON
+		return nil, false, ErrNotJSON
 	}
 	defer func() {
 		switch stop := recover().(type) {
@@ -140,7 +147,8 @@ func (s *Selector) Select(text []byte) (result jsontext.Value, err error) {
 		}
 	}()
 	e := &evaluator{root: doc, work: minWork + workPerByte*len(doc)}
-	return e.eval(&s.root, doc), nil
+	result = e.eval(&s.root, doc)
+	return result, e.missed, nil
 }
 
 // A failure unwinds an evaluation, as a panic that Select recovers.

@@ -73,7 +73,20 @@ func TestPagesAreFollowed(t *testing.T) {
 		{"to the page limit", `"style":"cursor","input":"at","items":"data","next":"next","max_pages":2`, "", site{
 			"": "\n" + `{"data":[1],"next":9007199254740993}`, "at=9007199254740993": "\n" + `{"data":[2],"next":"c"}`,
 		}, "[1,2]", `More remain: call again with at set to "c"`},
-		{"to the last page, at the limit", `"style":"link","max_pages":1`, "", site{"": "\n[1]"}, "[1]", ""},
+		{"to the last page, at the limit", `"style":"link","max_pages":1`, "", site{"": "<?at=1>; rel=last\n[1]"}, "[1]", ""},
+		{"to a page that leaves the cursor out", `"style":"cursor","input":"at","items":"data","next":"next"`, "", site{
+			"": "\n" + `{"data":[1],"next":"b"}`, "at=b": "\n" + `{"data":[2]}`,
+		}, "[1,2]", ""},
+		{"not past an only page that says so", `"style":"cursor","input":"at","items":"data","next":"meta.next"`, "", site{
+			"": "\n" + `{"data":[1],"meta":{"next":null}}`,
+		}, "[1]", ""},
+		{"not if next is misspelt", `"style":"cursor","input":"at","items":"data","next":"meta.nxt"`, "", site{
+			"": "\n" + `{"data":[1],"meta":{"next":"b"}}`,
+		}, "[1]", "nothing at paginate.next (meta.nxt)"},
+		{"not if its condition is misspelt", `"style":"page","input":"at","items":"data","next":"stat == 'more'"`, "", site{
+			"at=1": "\n" + `{"data":[1],"state":"more"}`,
+		}, "[1]", "nothing at paginate.next"},
+		{"not if the API sends no Link header", `"style":"link"`, "", site{"": "\n[1]"}, "[1]", "no Link header"},
 		{"to the size limit", `"style":"page","input":"at"`, "", site{"at=1": "\n[" + big + "]", "at=2": "\n[1," + big + "]"}, "[" + big + "]", `4 MB limit. More may remain: call again with at set to "2"`},
 		{"not in a circle", `"style":"link"`, "", site{"": "<?at=2>; rel=next\n[1]", "at=2": "<?at=2>; rel=next\n[2]"}, "[1,2]", "already fetched"},
 		{"not if the number is ignored", `"style":"page","input":"at"`, "", site{"at=1": "\n[1]", "at=2": "\n[1]"}, "[1]", "same page again"},
@@ -86,6 +99,15 @@ func TestPagesAreFollowed(t *testing.T) {
 			wantNotice(t, result, tt.notice)
 		})
 	}
+}
+
+func TestAnOnlyPageIsNotDoubtedOnceNextHasFoundAPage(t *testing.T) {
+	r := newRig(t).start()
+	r.serve(`"inputs":[{"key":"at"}],"paginate":{"style":"cursor","input":"at","items":"data","next":"next"},`+request("GET", "/?at={{.in.at}}"),
+		site{"": "\n" + `{"data":[1],"next":"b"}`, "at=b": "\n" + `{"data":[2]}`}.ServeHTTP)
+	wantNotice(t, r.call(`{"at":"b"}`), "Either it is the only page")
+	wantBody(t, r.call("{}"), "[1,2]")
+	wantNotice(t, r.call(`{"at":"b"}`), "")
 }
 
 func TestANextLinkToAnotherOriginIsNotFollowed(t *testing.T) {

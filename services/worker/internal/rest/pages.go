@@ -6,10 +6,9 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -25,9 +24,14 @@ import (
 	"github.com/wickgate/wickgate/services/worker/internal/call"
 )
 
-type pagePaths struct{ items, next *selector.Selector }
+type pagePaths struct {
+	items, next *selector.Selector
+	// proven is set once a next page was found, which shows that the settings fit the API.
+	proven atomic.Bool
+}
 
-func compilePaths(p *definition.Pagination) (paths pagePaths, err error) {
+func compilePaths(p *definition.Pagination) (paths *pagePaths, err error) {
+	paths = new(pagePaths)
 	if paths.items, err = selector.Compile(cmp.Or(p.Items, "@")); err == nil && p.Next != "" {
 		paths.next, err = selector.Compile(p.Next)
 	}
@@ -37,7 +41,7 @@ func compilePaths(p *definition.Pagination) (paths pagePaths, err error) {
 // A pager gathers the items of one call's pages.
 type pager struct {
 	*definition.Pagination
-	paths pagePaths
+	paths *pagePaths
 	call  *call.Call
 
 	request *recipe.Rendered // of the page to fetch
@@ -85,7 +89,7 @@ func followPages(ctx context.Context, c *call.Call) (*pb.Result, error) {
 
 func newPager(c *call.Call) (p *pager, err error) {
 	p = &pager{Pagination: c.Operation.Paginate, call: c, items: []byte("["), visited: map[string]bool{}}
-	if p.paths, err = catalog.Derive(&c.Operation.Memo, func() (pagePaths, error) { return compilePaths(p.Pagination) }); err != nil {
+	if p.paths, err = catalog.Derive(&c.Operation.Memo, func() (*pagePaths, error) { return compilePaths(p.Pagination) }); err != nil {
 		return nil, err
 	}
 	if p.Style == definition.PageByNumber {
@@ -149,12 +153,13 @@ func (p *pager) take(items []byte, got reply) (*pb.Result, error) {
 	p.items, p.last, p.count = append(p.items, items...), items, p.count+1
 	p.call.Progress(float64(p.count), 0, fmt.Sprintf("fetched page %d", p.count))
 
-	next, err := p.pointer(got)
+	next, absent, err := p.pointer(got)
 	if err != nil {
 		return nil, fmt.Errorf("page %d: paginate.next: %w", p.count, err)
 	} else if next == "" {
-		return p.result(""), nil
+		return p.result(p.doubt(absent)), nil
 	}
+	p.paths.proven.Store(true)
 	if stop, err := p.advance(next, got); err != nil {
 		return nil, fmt.Errorf("page %d: %w", p.count+1, err)
 	} else if stop != "" {
@@ -167,23 +172,36 @@ func (p *pager) take(items []byte, got reply) (*pb.Result, error) {
 }
 
 // pointer returns the next page's URL, cursor or number, or "" after the last page.
-func (p *pager) pointer(got reply) (string, error) {
-	var next string
+// It is absent if the page says nothing either way.
+func (p *pager) pointer(got reply) (next string, absent bool, err error) {
 	switch {
 	case p.paths.next != nil && len(got.result.Body) > 0:
 		// It goes back upstream, so it is read before masking.
-		value, err := p.paths.next.Select(got.result.Body)
+		value, missed, err := p.paths.next.Find(got.result.Body)
 		if next = module.Text(value); err != nil || value.Kind() == 'f' || next == "" {
-			return "", err
+			return "", missed, err
 		}
 	case p.Style == definition.PageByLink:
-		next = nextLink(got.header["Link"])
+		next, absent = nextLink(got.header["Link"]), got.header.Get("Link") == ""
 	}
 	if p.Style == definition.PageByNumber {
 		p.number++
 		next = strconv.Itoa(p.number)
 	}
-	return next, nil
+	return next, absent, nil
+}
+
+// doubt says why the last page may not be the last. Many APIs leave the pointer
+// out of that page, which looks just like a setting that points nowhere.
+func (p *pager) doubt(absent bool) string {
+	if !absent || p.paths.proven.Load() {
+		return ""
+	}
+	lack := "no Link header"
+	if p.Next != "" {
+		lack = fmt.Sprintf("nothing at paginate.next (%s)", p.Next)
+	}
+	return "it has " + lack + ". Either it is the only page, or the operation's paginate is wrong and more remain"
 }
 
 // advance makes the request for the page at next, or says why that page is not fetched.
@@ -227,21 +245,4 @@ func (p *pager) result(stop string) *pb.Result {
 		result.Notice = fmt.Sprintf("Stopped after page %d: %s", p.count, stop)
 	}
 	return result
-}
-
-// The parts of a Link header, as RFC 8288 has them.
-var (
-	linkValue = regexp.MustCompile(`<([^>]*)>((?:"(?:[^"\\]|\\.)*"|[^",<])*)`)
-	linkParam = regexp.MustCompile(`;\s*([^\s;=]+)\s*=\s*("(?:[^"\\]|\\.)*"|[^\s;]*)`)
-)
-
-func nextLink(headers []string) string {
-	for _, link := range linkValue.FindAllStringSubmatch(strings.Join(headers, ","), -1) {
-		for _, param := range linkParam.FindAllStringSubmatch(strings.ToLower(link[2]), -1) {
-			if param[1] == "rel" && slices.Contains(strings.Fields(strings.Trim(param[2], `"`)), "next") {
-				return link[1]
-			}
-		}
-	}
-	return ""
 }
