@@ -115,6 +115,8 @@ func TestListsWithoutEndAreRefused(t *testing.T) {
 		"within 2000 pages": `{"tools":[],"nextCursor":"ID"}`,
 		"10000 tools":       `{"tools":[{}` + strings.Repeat(",{}", 999) + `],"nextCursor":"ID"}`,
 		"without an array":  `{"tools":7}`,
+		"an array of tools": `{"tools":null}`,
+		"list without an":   `{}`,
 		"nothing is a tool": `{"tools":[1,"a",null,{}]}`,
 		"is not a string":   `{"tools":[{"name":"a"}],"nextCursor":2}`,
 	} {

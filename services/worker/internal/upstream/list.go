@@ -61,7 +61,8 @@ func (s *session) listTools(ctx context.Context, caller Caller) ([]jsontext.Valu
 			return nil, err
 		}
 		var page []jsontext.Value
-		if json.Unmarshal(result.Get("tools"), &page, rawjson.Lenient) != nil {
+		// Null must not pass for an empty list, which would take away every tool.
+		if json.Unmarshal(result.Get("tools"), &page, rawjson.Lenient) != nil || page == nil && (s.offers("tools") || size > 0) {
 			return nil, errors.New("the MCP server answered tools/list without an array of tools")
 		}
 		cursor := result.Get("nextCursor")
