@@ -76,7 +76,9 @@ func typed(value any, ref *openapi3.SchemaRef) any {
 	text, _ := value.(string)
 	members, isNested := value.(map[string]any)
 	switch number, err := strconv.ParseFloat(text, 64); {
-	case isNested && s.Type.Is("array"):
+	case value == "" && s.Type.Is("object"):
+		return map[string]any{}
+	case (isNested || value == "") && s.Type.Is("array"):
 		items := make([]any, len(members))
 		for i := range items {
 			items[i] = typed(members[strconv.Itoa(i)], s.Items)

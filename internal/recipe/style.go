@@ -159,12 +159,19 @@ func (v value) spreadDeep(name string, depth int, yield func(spreadItem) error) 
 	if !v.isContainer() {
 		return yield(spreadItem{value: v, name: name})
 	}
+	if v.kind == kindArray && !v.truth() {
+		// Brackets have no other way to tell an empty array from one that was left out.
+		return yield(spreadItem{value: stringValue(""), name: name})
+	}
 	if depth == maxDeepObjectDepth {
 		return fmt.Errorf("nests more than %d deep", maxDeepObjectDepth)
 	}
 	for i, m := range v.members() {
 		if v.kind == kindArray {
 			m.name = strconv.Itoa(i)
+			if m.kind == kindObject && !m.truth() {
+				m.value = stringValue("") // it keeps its place
+			}
 		}
 		if len(name)+len(m.name) > 1<<10 {
 			return fmt.Errorf("has a name longer than %d bytes", 1<<10)

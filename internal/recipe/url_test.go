@@ -83,6 +83,15 @@ func TestEveryOpenAPIStyle(t *testing.T) {
 		recipe.Field{Key: "p", Style: recipe.StyleDeepObject})
 }
 
+func TestADeepObjectKeepsEmptyArraysAndItems(t *testing.T) {
+	checkTargets(t, []example{
+		{"/?p={{.in.p}}", `{"p":{"a":[],"b":{}}}`, "/?p%5Ba%5D="},
+		{"/?p={{.in.p}}", `{"p":[{},1]}`, "/?p%5B0%5D=&p%5B1%5D=1"},
+		{"/?p={{.in.p}}", `{"p":[]}`, "/?p="},
+		{"/?p={{.in.p}}", `{"p":{}}`, "/"},
+	}, recipe.Field{Key: "p", Style: recipe.StyleDeepObject})
+}
+
 func TestQueryValuesAreEscapedOnce(t *testing.T) {
 	checkTargets(t, []example{
 		{"/?q={{.in.a}}", `{"a":"a b&c=d#e+%"}`, "/?q=a+b%26c%3Dd%23e%2B%25"},
