@@ -1,7 +1,6 @@
 package arguments
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
@@ -41,7 +40,7 @@ func newInput(d *definition.Definition, f *definition.Field, textual bool) input
 
 // check returns value in the input's type.
 func (in *input) check(value jsontext.Value) (jsontext.Value, error) {
-	if in.typ == recipe.TypeString && isToken(value) {
+	if isToken(value) && (in.typ == recipe.TypeString || isUnquotedScalar(string(in.typ))) {
 		return value, nil
 	}
 	if in.schema != nil {
@@ -65,9 +64,6 @@ func (in *input) check(value jsontext.Value) (jsontext.Value, error) {
 	}
 	return value, nil
 }
-
-// isToken reports whether value is encrypted. Only a worker can tell what it holds.
-func isToken(value jsontext.Value) bool { return bytes.HasPrefix(value, []byte(`"wick_enc_`)) }
 
 func (in *input) nullHint(given jsontext.Value) string {
 	if given.Kind() == 'n' && !in.Required {

@@ -64,7 +64,7 @@ func (in *proxied) checkProxied(args jsontext.Value) (jsontext.Value, error) {
 	if in.flat.accepts(args) {
 		return args, nil
 	}
-	if schema, err := in.schema(); err == nil && !bytes.Contains(args, []byte(`"wick_enc_`)) {
+	if schema, err := in.schema(); err == nil && !bytes.Contains(args, tokenStart) {
 		// Many servers take null for an argument that is left out.
 		if err = validate(schema, args); err != nil && validate(schema, withoutNulls(args)) == nil {
 			return args, nil

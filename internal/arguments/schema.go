@@ -32,8 +32,8 @@ func (in *input) checkSchema(value jsontext.Value) (jsontext.Value, error) {
 	if !ok {
 		return nil, fmt.Errorf("argument %q %w", in.Key, err)
 	}
-	if isToken(value) && anyFault(fault, isNotAboutType) {
-		return value, nil
+	if blamesToken(fault, value) {
+		return value, nil // the worker checks it again, opened
 	}
 	return nil, fmt.Errorf("argument %q does not fit its schema: %s%s", in.Key, in.explain(fault), in.nullHint(value))
 }
@@ -49,28 +49,26 @@ func validate(schema *jsonschema.Schema, value jsontext.Value) error {
 	err = schema.Validate(instance)
 	// Descriptions often have a parent list its children while each child extends
 	// the parent. No value can be checked against that, so it is left to the upstream.
-	if fault, ok := errors.AsType[*jsonschema.ValidationError](err); ok && anyFault(fault, isCycle) {
+	if fault, ok := errors.AsType[*jsonschema.ValidationError](err); ok && slices.ContainsFunc(innermost(fault), isCycle) {
 		return nil
 	}
 	return err
 }
 
-// anyFault reports whether one of the innermost faults passes test.
-func anyFault(fault *jsonschema.ValidationError, test func(jsonschema.ErrorKind) bool) bool {
+// innermost returns the faults that have no cause.
+func innermost(fault *jsonschema.ValidationError) (faults []*jsonschema.ValidationError) {
 	if len(fault.Causes) == 0 {
-		return test(fault.ErrorKind)
+		return append(faults, fault)
 	}
-	return slices.ContainsFunc(fault.Causes, func(cause *jsonschema.ValidationError) bool { return anyFault(cause, test) })
+	for _, cause := range fault.Causes {
+		faults = append(faults, innermost(cause)...)
+	}
+	return faults
 }
 
-func isCycle(fault jsonschema.ErrorKind) bool {
-	_, ok := fault.(*kind.RefCycle)
+func isCycle(fault *jsonschema.ValidationError) bool {
+	_, ok := fault.ErrorKind.(*kind.RefCycle)
 	return ok
-}
-
-func isNotAboutType(fault jsonschema.ErrorKind) bool {
-	_, ok := fault.(*kind.Type)
-	return !ok
 }
 
 // convertItems converts a scalar, or each element of an array.

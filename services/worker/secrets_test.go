@@ -99,6 +99,24 @@ func TestATokenCannotCarryAValueThatItsInputForbids(t *testing.T) {
 	wantError(t, with(seal.UserPrefix+"prod"), failure, "holds another token")
 }
 
+func TestATokenTakesTheTypeOfItsPlace(t *testing.T) {
+	r := newRig(t).start()
+	handler, got := recording()
+	r.serve(`"inputs":[{"key":"n","widget":"number"},{"key":"o","schema":{"properties":{"n":{"type":"integer"},"s":{"type":"string"}}}}],`+
+		`"request":{"method":"POST","url_template":"{{.cfg.base_url}}/","content_type":"application/json","body_template":"[{{.in.n}},{{.in.o}}]"}`, handler)
+	arguments := func(text string) string {
+		return fmt.Sprintf(`{"n":%q,"o":{"n":%[1]q,"s":%[1]q}}`, r.keys.SealForUser(text, user))
+	}
+	const account = "9007199254740993"
+	if result := r.call(arguments(account)); result.Status != success || strings.Contains(string(result.Body), account) {
+		t.Fatalf("got %v", result)
+	}
+	if sent, want := <-got, strings.ReplaceAll(`[N,{"n":N,"s":"N"}]`, "N", account); sent != want {
+		t.Errorf("the upstream got %s, want %s", sent, want)
+	}
+	wantError(t, r.call(arguments(`1,"admin":true`)), failure, "must be a number")
+}
+
 func TestNoOtherSealedValueIsOpened(t *testing.T) {
 	r := newRig(t).start()
 	handler, got := recording()

@@ -147,11 +147,15 @@ func openArguments(c *call.Call) error {
 	return nil
 }
 
-// recheck holds opened tokens to the rules of their inputs, which the gateway could not.
-func recheck(op *catalog.Operation, inputs map[string]jsontext.Value) error {
-	checker, err := catalog.Derive(&op.Memo, func() (*arguments.Checker, error) {
+func checkerOf(op *catalog.Operation) (*arguments.Checker, error) {
+	return catalog.Derive(&op.Memo, func() (*arguments.Checker, error) {
 		return arguments.NewChecker(op.Connector.Definition, op.Operation)
 	})
+}
+
+// recheck holds opened tokens to the rules of their inputs, which the gateway could not.
+func recheck(op *catalog.Operation, inputs map[string]jsontext.Value) error {
+	checker, err := checkerOf(op)
 	if err != nil {
 		return err
 	}
@@ -173,6 +177,14 @@ func openTokens(c *call.Call, own map[string]string) error {
 	if !bytes.Contains(c.Arguments, []byte(seal.UserPrefix)) && !bytes.Contains(c.Arguments, []byte(`\u00`)) {
 		return nil
 	}
+	var opener arguments.Opener
+	if c.Operation != nil {
+		checker, err := checkerOf(c.Operation)
+		if err != nil {
+			return err
+		}
+		opener = checker.Opener(c.Arguments)
+	}
 	var opened []byte
 	done := 0
 	for value := range scalars(c.Arguments) {
@@ -184,12 +196,14 @@ func openTokens(c *call.Call, own map[string]string) error {
 			// The input's rules let whatever looks like a token pass.
 			err = errors.New("it holds another token, not a value")
 		}
+		var typed jsontext.Value
+		if err == nil {
+			typed, err = opener.Value(value.path(), plain)
+		}
 		if err != nil {
 			return badToken("the input at "+string(value.path()), err)
 		}
-		if opened, err = jsontext.AppendQuote(append(opened, c.Arguments[done:value.start]...), plain); err != nil {
-			return badToken("the input at "+string(value.path()), err)
-		}
+		opened = append(append(opened, c.Arguments[done:value.start]...), typed...)
 		own[plain], done = value.text, value.end
 	}
 	c.Arguments = append(opened, c.Arguments[done:]...)
