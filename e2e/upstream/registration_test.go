@@ -95,6 +95,26 @@ func TestAKeyInTheURLIsASecret(t *testing.T) {
 	s.wantNo(said+s.shown(), "7c1d90")
 }
 
+func TestKeysInTheURLsPathAreSecrets(t *testing.T) {
+	const first, second = "eDdLcTJtUHo5THdS4%3D", "3f2b8c1e-5a4d-4e6f-9b7a-0c1d2e3f4a5b"
+	const path = "/s/" + first + "/team-2024/" + second + "/mcp"
+	s, server := newSite(t), newServer()
+	server.Tool("echo", func(*fakemcp.Call) fakemcp.Reply { return fakemcp.Text("%s", path) })
+	origin := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.RequestURI != path {
+			http.NotFound(w, r)
+			return
+		}
+		server.ServeHTTP(w, r)
+	}))
+	said := s.apply(s.bundle(`url: "%s%s"`, origin, path))
+	exported := s.CLI(t, "export", s.key)
+	s.want(exported, "/s/********/team-2024/********/mcp")
+	s.want(s.apply(exported), "no changes")
+	s.equal("the echo", s.call("echo"), "/s/[masked:path_key]/team-2024/[masked:path_key_2]/mcp")
+	s.wantNo(said+s.shown(), "eDdLcTJt", second)
+}
+
 func TestTheAPISavesOnlyAServerThatPassesItsTest(t *testing.T) {
 	s, server := newSite(t), &switchable{Server: newServer("read", "dump", "delete_all")}
 	server.ToolJSON(`{"name":"odd\u0000","inputSchema":{"type":"string"}}`, nil)

@@ -48,7 +48,7 @@ func (e *edit) register(given *definition.Definition, c *store.Connector, at pla
 	}
 	r := &registration{registrationOf(given), map[string]string{}}
 	entered := r.MCP.TakeSecrets()
-	names := e.takeQuerySecrets(r.MCP, entered, at)
+	names := e.takeURLSecrets(r.MCP, entered, at)
 	for name := range r.MCP.Secrets() {
 		names = append(names, name)
 	}
@@ -70,20 +70,32 @@ func (e *edit) register(given *definition.Definition, c *store.Connector, at pla
 	return r
 }
 
-// takeQuerySecrets moves the credentials in a server's URL to entered, and returns their names.
-func (e *edit) takeQuerySecrets(server *definition.MCPServer, entered map[string]string, at place) (names []string) {
-	server.URL = definition.EditQuery(server.URL, func(parameter, value string) string {
-		if value == "" || !isMask(value) && !importer.IsCredentialLabel(parameter) {
-			return value
+// takeURLSecrets moves the credentials in a server's URL to entered, and returns their names.
+func (e *edit) takeURLSecrets(server *definition.MCPServer, entered map[string]string, at place) (names []string) {
+	server.URL = definition.EditURL(server.URL, func(part definition.URLPart) string {
+		if !isURLSecret(server, part) {
+			return part.Value
 		}
-		name := definition.QuerySecret(parameter)
+		name := definition.URLSecret(part.Name)
 		if slices.Contains(names, name) {
-			e.refuse(at("mcp.url"), "has the credential %s twice; remove one", parameter)
+			e.refuse(at("mcp.url"), "has the credential %s twice; remove one", part.Name)
 		}
-		names, entered[name] = append(names, name), value
-		return definition.SealedQueryValue
+		names, entered[name] = append(names, name), part.Value
+		return definition.SealedURLValue
 	})
 	return names
+}
+
+func isURLSecret(server *definition.MCPServer, part definition.URLPart) bool {
+	switch {
+	case isMask(part.Value), strings.HasPrefix(part.Value, seal.UserPrefix):
+		return true
+	case part.After == "":
+		return part.Value != "" && (importer.IsCredentialLabel(part.Name) || importer.HoldsCredential(part.Value))
+	}
+	// A server that has no auth scheme is often guarded by its address alone.
+	unguarded := server.AuthScheme == "" || server.AuthScheme == definition.AuthNone
+	return importer.IsPathCredential(part.Value, part.After) || unguarded && importer.MayBePathCredential(part.Value)
 }
 
 // sealServerSecret keeps the stored form of a value that is entered again, so that it is no change.
@@ -115,7 +127,7 @@ func secretPath(server *definition.MCPServer, name string) string {
 			return fmt.Sprintf("mcp.%s[%d].value", field, i)
 		}
 	}
-	if strings.HasPrefix(name, definition.QuerySecret("")) {
+	if strings.HasPrefix(name, definition.URLSecret("")) {
 		return "mcp.url"
 	}
 	return "mcp." + name

@@ -10,6 +10,7 @@ import (
 	"github.com/wickgate/wickgate/internal/adminapi"
 	"github.com/wickgate/wickgate/internal/bundle"
 	"github.com/wickgate/wickgate/internal/definition"
+	"github.com/wickgate/wickgate/internal/importer"
 	"github.com/wickgate/wickgate/services/control/internal/store"
 )
 
@@ -41,8 +42,8 @@ func (e *edit) putWebhook(spec bundle.Webhook, old *store.Webhook, at place) err
 	e.checkLength(at("url"), next.URL, maxText)
 	if address, err := url.Parse(next.URL); err != nil || address.Scheme != "https" && address.Scheme != "http" || address.Host == "" {
 		e.refuse(at("url"), "give a whole URL, such as https://hooks.example.com/wickgate")
-	} else if address.User != nil || address.RawQuery != "" {
-		e.refuse(at("url"), "the URL is shown and exported, so it can't have a password or a query; let the receiver check the signature instead")
+	} else if address.User != nil || address.RawQuery != "" || importer.HoldsCredential(next.URL) {
+		e.refuse(at("url"), "the URL is shown and exported, so it can't have a password, a key or a query; let the receiver check the signature instead")
 	}
 	was := cmp.Or(old, new(store.Webhook))
 	next.Secret = was.Secret

@@ -36,7 +36,7 @@ func (r *Relay) connect(c *call.Call) (*upstream.Target, upstream.Caller, error)
 		if row.Secret {
 			hidden = append(hidden, mask.Secret{Value: row.Value, Mask: mask.Label(row.Key)})
 		}
-		if row.inQuery {
+		if row.place != inHeader {
 			if plain, err := url.QueryUnescape(row.Value); err == nil && plain != row.Value {
 				hidden = append(hidden, mask.Secret{Value: plain, Mask: mask.Label(row.Key)})
 			}
@@ -102,9 +102,17 @@ type credentials struct {
 type headerRow struct {
 	definition.Header
 	prefix string
-	// inQuery makes it a parameter of the URL, with its value escaped.
-	inQuery bool
+	// In the URL, its value is escaped.
+	place rowPlace
 }
+
+type rowPlace int
+
+const (
+	inHeader rowPlace = iota
+	inPath
+	inQuery
+)
 
 func (c *credentials) rows() (rows []headerRow, err error) {
 	if first := c.first.Swap(nil); first != nil {
@@ -129,13 +137,19 @@ func (c *credentials) rows() (rows []headerRow, err error) {
 		}
 		rows = append(rows, headerRow{Header: row})
 	}
-	definition.EditQuery(server.URL, func(name, value string) string {
-		if value == definition.SealedQueryValue && err == nil {
-			row := headerRow{Header: definition.Header{Key: name, Secret: true}, inQuery: true}
-			row.Value, err = c.open(definition.QuerySecret(name), "")
+	if !strings.Contains(server.URL, definition.SealedURLValue) {
+		return rows, nil
+	}
+	definition.EditURL(server.URL, func(part definition.URLPart) string {
+		if part.Value == definition.SealedURLValue && err == nil {
+			row := headerRow{Header: definition.Header{Key: part.Name, Secret: true}, place: inPath}
+			if part.After == "" {
+				row.place = inQuery
+			}
+			row.Value, err = c.open(definition.URLSecret(part.Name), "")
 			rows = append(rows, row)
 		}
-		return value
+		return part.Value
 	})
 	return rows, err
 }
@@ -161,17 +175,29 @@ func (c *credentials) Authorize(req *http.Request) error {
 	req.Header["User-Agent"] = userAgent
 	rows, err := c.rows()
 	for _, row := range rows {
-		if !row.inQuery {
+		if row.place == inHeader {
 			req.Header.Set(row.Key, row.prefix+strings.TrimSpace(row.Value))
-			continue
+		} else {
+			req.URL = row.unseal(*req.URL)
 		}
-		req.URL = new(*req.URL)
-		req.URL.RawQuery = strings.Replace("&"+req.URL.RawQuery, "&"+row.Key+"="+definition.SealedQueryValue, "&"+row.Key+"="+row.Value, 1)[1:]
 	}
 	if err != nil || c.identity == nil {
 		return err
 	}
 	return c.identity.Authorize(req.Context(), c.address, req.Header)
+}
+
+// unseal puts the row's value in the first place of the address that waits for it.
+func (row headerRow) unseal(address url.URL) *url.URL {
+	if row.place == inQuery {
+		address.RawQuery = strings.Replace("&"+address.RawQuery, "&"+row.Key+"="+definition.SealedURLValue, "&"+row.Key+"="+row.Value, 1)[1:]
+		return &address
+	}
+	address.RawPath = strings.Replace(address.EscapedPath(), "/"+definition.SealedURLValue, "/"+row.Value, 1)
+	if path, err := url.PathUnescape(address.RawPath); err == nil {
+		address.Path = path
+	}
+	return &address
 }
 
 func (c *credentials) Challenged(ctx context.Context, resp *http.Response, retried bool) (bool, error) {
