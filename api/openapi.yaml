@@ -1766,12 +1766,17 @@ components:
       properties:
         operation: {type: string}
         reason: {type: string}
+        key: {type: string, description: "The key that it would have had, if that is known."}
     Import:
       type: object
       required: [definition]
       properties:
         definition: {$ref: "#/components/schemas/Definition"}
         partial: {type: boolean, description: "The draft is a part of the source, so nothing that it lacks is removed."}
+        skipped:
+          type: array
+          items: {$ref: "#/components/schemas/SkippedOperation"}
+          description: What the source has and could not be imported. Those operations stay as they are.
         replace: {type: boolean, description: "Take the draft as it is, and drop the edits."}
         dry_run: {type: boolean}
         version: {type: integer, format: int64, description: "If given, the newest version must still be this one."}

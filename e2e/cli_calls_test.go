@@ -107,6 +107,18 @@ func TestCLIImportNeverSilentlyReplaces(t *testing.T) {
 	wantText(t, cliFails(t, s, other), `did you mean "base_url"`)
 }
 
+func TestCLIImportAsksOnlyForWhatIsStillMissing(t *testing.T) {
+	s, key := stack.SharedUp(t), stack.Unique("unset")
+	command := words("import curl - --key %s --apply --set token=a-given-secret", key)
+	command.Stdin = `curl https://shop.example/items -H "Authorization: Bearer $TOKEN" -H "X-Team: $TEAM"`
+	said := s.Run(t, command).Stderr
+	wantText(t, said, "no value for these configs: team.", "wickgate instances set "+key+" --set team=VALUE")
+	command.Args = append(command.Args, "--set", "team=support")
+	if said += "|" + s.Run(t, command).Stderr; strings.Contains(said, "Call it") || strings.Count(said, "no value") != 1 {
+		t.Errorf("the imports said: %s", said)
+	}
+}
+
 func TestCLIApplyGivesLinesAndExportChangesNothing(t *testing.T) {
 	s := stack.SharedUp(t)
 	shop, id, folder := newShop(t, s), stack.Unique("eu"), t.TempDir()

@@ -743,6 +743,9 @@ type Import struct {
 	// Secrets Secrets by instance id and config key. They must be entered again when the version to be served sends them to a new origin.
 	Secrets Secrets `json:"secrets,omitempty,omitzero"`
 
+	// Skipped What the source has and could not be imported. Those operations stay as they are.
+	Skipped []SkippedOperation `json:"skipped,omitempty,omitzero"`
+
 	// Values Config values from the source, for the instance whose id is the key. They fill what it lacks, or with replace overwrite. That instance is created if the connector has none.
 	Values map[string]string `json:"values,omitempty,omitzero"`
 
@@ -1333,6 +1336,8 @@ type SignInProvider struct {
 
 // SkippedOperation defines model for SkippedOperation.
 type SkippedOperation struct {
+	// Key The key that it would have had, if that is known.
+	Key       string `json:"key,omitempty,omitzero"`
 	Operation string `json:"operation"`
 	Reason    string `json:"reason"`
 }

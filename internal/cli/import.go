@@ -78,7 +78,7 @@ func (j *importJob) run(args []string) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	for _, note := range draft.Notes {
+	for _, note := range draft.NotesGiven(given) {
 		j.note("note: %s", note)
 	}
 	for _, skipped := range draft.Skipped {

@@ -22,18 +22,23 @@ func (j *importJob) saveDraft(draft *importer.Draft, given map[string]string) (v
 	if len(def.Ops) > progressStep && !j.dryRun {
 		j.note("Saving, and waiting until it is served")
 	}
-	saved, err := answer(j.api.ImportConnectorWithResponse(j.ctx, def.Key, adminapi.Import{
+	request := adminapi.Import{
 		Definition: *def, Values: draft.Values, Config: given,
-		Replace: j.replace, DryRun: j.dryRun,
-		// An operation that was not picked or could not be read has not left the source.
-		Partial: !j.options.Pick.PicksAll() || len(draft.Skipped) > 0,
-	}))
+		Replace: j.replace, DryRun: j.dryRun, Partial: !j.options.Pick.PicksAll(),
+	}
+	for _, skipped := range draft.Skipped {
+		request.Skipped = append(request.Skipped, adminapi.SkippedOperation{Operation: skipped.Operation, Reason: skipped.Reason, Key: skipped.Key})
+	}
+	saved, err := answer(j.api.ImportConnectorWithResponse(j.ctx, def.Key, request))
 	if err != nil {
 		return view{}, err
 	}
 	if saved.Version == 0 && !j.dryRun {
 		result := outcomeView(saved.Outcome)
-		result.notes = append(result.notes, nextStep(def))
+		// The import is saved, so a failure here only costs the hint.
+		if instance, err := answer(j.api.GetInstanceWithResponse(j.ctx, def.Key)); err == nil {
+			result.notes = append(result.notes, nextStep(def, instance))
+		}
 		return result, nil
 	}
 	result := lines(saved, importLines(saved)...)
@@ -78,8 +83,18 @@ func shownValue(value jsontext.Value) string {
 	return ": " + string(value)
 }
 
-// nextStep tells how to call the first operation with the examples that the source gave.
-func nextStep(def *definition.Definition) string {
+func nextStep(def *definition.Definition, instance adminapi.Instance) string {
+	switch {
+	case len(instance.MissingKeys) > 0:
+		return fmt.Sprintf("Set it up: wickgate instances set %s --set %s=VALUE", def.Key, strings.Join(instance.MissingKeys, "=VALUE --set "))
+	case instance.Status == adminapi.InstanceStatusNeedsSetup:
+		return "Connect its account: wickgate connect " + def.Key
+	}
+	return firstCall(def)
+}
+
+// firstCall tells how to call the first operation with the examples that the source gave.
+func firstCall(def *definition.Definition) string {
 	first := slices.IndexFunc(def.Ops, func(op definition.Operation) bool { return op.IsRead() })
 	op := def.Ops[max(first, 0)]
 	if op.Destructive {

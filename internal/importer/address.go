@@ -51,7 +51,7 @@ func (s *split) baseURL() (string, error) {
 		s.origin = a.host
 	default:
 		s.origin = "http://" + a.host
-		s.note("A URL has no scheme, so http:// is assumed. Change the config if the API uses https://.")
+		s.note("%s", s.draft.Ask("A URL has no scheme, so http:// is assumed. Change the config if the API uses https://.", s.configs.origin(s.origin)))
 	}
 	if parsed, err := url.Parse(s.origin); !HasReference(s.origin) && (err != nil || parsed.Hostname() == "") {
 		return "", errors.New("the URL's host or port is not valid: check it for stray spaces, quotes and brackets")

@@ -50,9 +50,9 @@ func (b *Builder) Picks(r *Request) bool {
 	return b.Pick.Match(r.Method, path, r.Folders)
 }
 
-// Skip lists an operation that can't be imported. Neither argument may hold a secret.
-func (b *Builder) Skip(operation string, reason error) {
-	b.draft.Skipped = append(b.draft.Skipped, Skipped{Operation: operation, Reason: reason.Error()})
+// Skip lists an operation that can't be imported, with its key if that is known. No argument may hold a secret.
+func (b *Builder) Skip(operation, key string, reason error) {
+	b.draft.Skipped = append(b.draft.Skipped, Skipped{Operation: operation, Reason: reason.Error(), Key: key})
 }
 
 // Note tells the admin something, once. It may not hold a secret.
@@ -80,7 +80,7 @@ func (b *Builder) Draft() (*Draft, error) {
 			err = s.validate()
 		}
 		if err != nil {
-			b.Skip(s.op.Name, errors.New(s.redact(err.Error())))
+			b.Skip(s.op.Name, s.op.Key, errors.New(s.redact(err.Error())))
 			continue
 		}
 		s.op.Key = opKeys.Take(s.op.Key)
@@ -164,7 +164,7 @@ func (b *Builder) usedConfigs(ops []*split) []definition.Field {
 		}
 	}
 	if len(unset) > 0 {
-		b.Note("The source gives no value for these configs: %s.", strings.Join(unset, ", "))
+		b.Note("%s", b.draft.Ask(unsetNote(unset), unset...))
 	}
 	return fields
 }

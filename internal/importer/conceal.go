@@ -81,7 +81,7 @@ func (s *split) secret(name, value string) string {
 	key := Key(strings.TrimPrefix(definition.SnakeCase(name), "x_"), "secret")
 	ref := s.configs.add(definition.Field{Key: key, Secret: true}, value, value)
 	if standIn.MatchString(value) {
-		s.note("The value of %s looks like a stand-in: set the real credential.", keyOf(ref))
+		s.note("%s", s.draft.Ask("The value of "+keyOf(ref)+" looks like a stand-in: set the real credential.", keyOf(ref)))
 	}
 	return ref
 }

@@ -5,6 +5,7 @@ package importer
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wickgate/wickgate/internal/definition"
@@ -23,12 +24,44 @@ type Draft struct {
 	Skipped []Skipped `json:"skipped,omitempty"`
 	// Notes tell the admin what was left out or assumed. They hold no secret.
 	Notes []string `json:"notes,omitempty"`
+	// Asks holds, by note, the configs whose values it asks for.
+	Asks map[string][]string `json:"-"`
+}
+
+// Ask marks a note as one that only asks for the values of configs, and returns it.
+func (d *Draft) Ask(note string, configs ...string) string {
+	if d.Asks == nil {
+		d.Asks = map[string][]string{}
+	}
+	d.Asks[note] = configs
+	return note
+}
+
+// NotesGiven returns the notes that still hold once the admin has given some values.
+func (d *Draft) NotesGiven(values map[string]string) (notes []string) {
+	for _, note := range d.Notes {
+		asked, asks := d.Asks[note]
+		lacking := slices.DeleteFunc(slices.Clone(asked), func(key string) bool { return values[key] != "" })
+		if note == unsetNote(asked) {
+			note = unsetNote(lacking)
+		}
+		if !asks || len(lacking) > 0 {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
+func unsetNote(configs []string) string {
+	return "The source gives no value for these configs: " + strings.Join(configs, ", ") + "."
 }
 
 // Skipped names an operation that was not imported, and why.
 type Skipped struct {
 	Operation string `json:"operation"`
 	Reason    string `json:"reason"`
+	// Key is the one that it would have had, if that is known.
+	Key string `json:"key,omitempty"`
 }
 
 // NothingImported explains why the draft has no operation.

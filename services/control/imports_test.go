@@ -117,6 +117,24 @@ func TestImportingAPartOrAnotherAPIRemovesNothing(t *testing.T) {
 	c.refused(http.StatusConflict, "POST /connectors/pets/import", adminapi.Import{Definition: part}, "none of these operations")
 }
 
+func TestImportingAgainKeepsWhatWasSkippedAndRemovesWhatHasGone(t *testing.T) {
+	c := editedPets(t, func(*adminapi.Definition) {})
+	again := func(broken, with string) (removed []string, warning string) {
+		text := strings.NewReplacer("    post: {operationId: add, summary: Add a pet}\n", "", broken, with).Replace(petsAPI)
+		draft := expect[adminapi.ImportedDraft](c, http.StatusOK, "POST /drafts/import", adminapi.ImportSource{Format: "openapi", Key: "pets", Text: text})
+		result := expect[adminapi.ImportOutcome](c, http.StatusOK, "POST /connectors/pets/import", adminapi.Import{Definition: draft.Definition, Skipped: draft.Skipped, DryRun: true})
+		for _, d := range result.Differences {
+			removed = append(removed, d.Path)
+		}
+		return removed, result.Outcome.Warnings[0].Message
+	}
+	removed, warning := again("summary: Show a pet", "parameters: [{$ref: '#/nowhere'}]")
+	equal(t, "with a skipped operation", append(removed, warning), []string{"ops.add", "these operations were skipped, and stay as they are: show"})
+	removed, warning = again("{operationId: show, summary: Show a pet}", "{$ref: '#/nowhere'}")
+	equal(t, "with one that has no key", removed, nil)
+	equal(t, warning, strings.HasSuffix(warning, "among the skipped: add, show"), true)
+}
+
 func TestADraftComesFromAPasteOrAURL(t *testing.T) {
 	c := newSite(t).control()
 	docs := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

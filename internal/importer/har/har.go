@@ -48,7 +48,7 @@ func apiCalls(entries []entry, draft *importer.Builder) []*call {
 		switch c, err := entries[i].call(); {
 		case !draft.Picks(c.Request):
 		case err != nil:
-			draft.Skip(fmt.Sprintf("entry %d", i+1), err)
+			draft.Skip(fmt.Sprintf("entry %d", i+1), "", err)
 		default:
 			calls = append(calls, c)
 		}

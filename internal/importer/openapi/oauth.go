@@ -36,6 +36,7 @@ func (s *security) useOAuth(sc *scheme) bool {
 	for _, field := range configs {
 		s.addConfig(field)
 	}
-	s.note("The API uses OAuth: register a client with it, and set client_id and client_secret. To paste a token instead, import with --auth %s.", PastedToken)
+	s.ask([]string{definition.ConfigClientID, definition.ConfigClientSecret},
+		"The API uses OAuth: register a client with it, and set client_id and client_secret. To paste a token instead, import with --auth %s.", PastedToken)
 	return true
 }

@@ -133,9 +133,17 @@ func (r *reader) note(format string, args ...any) {
 	}
 }
 
+// ask is note, for one that is answered by giving the configs values.
+func (r *reader) ask(configs []string, format string, args ...any) {
+	r.note("%s", r.draft.Ask(fmt.Sprintf(format, args...), configs...))
+}
+
 func (r *reader) skip(rt *route, reason string) {
-	name := prose(rt.method+" "+rt.path, maxNestedText)
-	r.draft.Skipped = append(r.draft.Skipped, importer.Skipped{Operation: name, Reason: reason})
+	skipped := importer.Skipped{Operation: prose(rt.method+" "+rt.path, maxNestedText), Reason: reason}
+	if rt.op.is('{') { // or else its operationId could not be read
+		skipped.Key = rt.key
+	}
+	r.draft.Skipped = append(r.draft.Skipped, skipped)
 }
 
 // usable skips the routes that have a fault, and returns the rest.

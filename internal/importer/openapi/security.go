@@ -179,7 +179,7 @@ func (s *security) configure(sc *scheme, routes int, tokenIsParameter bool) {
 			return
 		}
 		secret.Key = "access_token"
-		s.note("The OAuth token of %.100s is a secret config: obtain one yourself.", sc.name)
+		s.ask([]string{secret.Key}, "The OAuth token of %.100s is a secret config: obtain one yourself.", sc.name)
 	case kindBasic:
 		user := s.addConfig(definition.Field{Key: "username", Required: secret.Required})
 		secret.Key, value = "password", `Basic {{b64 (printf "%%s:%%s" .cfg.`+user+` .cfg.%[1]s)}}`

@@ -42,7 +42,7 @@ func (r *reader) addServer(key, address string) string {
 	}
 	field.Desc = "The API's address, as in " + example
 	key = r.addConfig(field)
-	r.note("The description does not give the server's whole address. Set %s, as in %s.", key, example)
+	r.ask([]string{key}, "The description does not give the server's whole address. Set %s, as in %s.", key, example)
 	return key
 }
 

@@ -84,6 +84,7 @@ func (r *reader) add(it *item, in scope) {
 	case err == nil:
 		r.draft.Add(out)
 	case r.draft.Picks(out):
-		r.draft.Skip(importer.Redact(cmp.Or(out.Name, "unnamed request")), err)
+		name := strings.TrimSpace(importer.Redact(out.Name))
+		r.draft.Skip(cmp.Or(name, "unnamed request"), importer.Key(name, ""), err)
 	}
 }

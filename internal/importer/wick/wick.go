@@ -65,7 +65,7 @@ func Import(data []byte, key string, pick importer.Filter) (*importer.Draft, err
 			op.Category, op.Name = g.Title, cmp.Or(op.Name, importer.Title(op.Key))
 			op.Description = cmp.Or(op.Description, op.Name)
 			if op.Request == nil {
-				draft.Skipped = append(draft.Skipped, importer.Skipped{Operation: op.Key, Reason: "it has no request: for an MCP tool, register its server"})
+				draft.Skipped = append(draft.Skipped, importer.Skipped{Operation: op.Key, Key: op.Key, Reason: "it has no request: for an MCP tool, register its server"})
 			} else if pick.Match(op.Request.Method, route(op.Request.URLTemplate), []string{g.Title}) {
 				op.Request.Method = strings.ToUpper(op.Request.Method)
 				acceptAnyJSON(&op)
@@ -133,7 +133,7 @@ func dropInvalid(draft *importer.Draft) {
 			err = errors.New("an earlier operation has the same key")
 		}
 		if err != nil {
-			draft.Skipped = append(draft.Skipped, importer.Skipped{Operation: op.Key, Reason: err.Error()})
+			draft.Skipped = append(draft.Skipped, importer.Skipped{Operation: op.Key, Key: op.Key, Reason: err.Error()})
 			return true
 		}
 		seen[op.Key] = true

@@ -10,6 +10,7 @@ import (
 	"github.com/wickgate/wickgate/internal/adminapi"
 	"github.com/wickgate/wickgate/internal/bundle"
 	"github.com/wickgate/wickgate/internal/definition"
+	"github.com/wickgate/wickgate/internal/spell"
 	"github.com/wickgate/wickgate/services/control/internal/fault"
 	"github.com/wickgate/wickgate/services/control/internal/store"
 )
@@ -99,14 +100,39 @@ func (j *importing) update(c *store.Connector, last []byte) (result definition.D
 		if err != nil {
 			return result, nil, err
 		}
-		source = withStableKeys(source, base, j.Partial)
+		source = withStableKeys(source, base, j.Partial || len(j.Skipped) > 0)
 		if j.Partial {
 			source = completed(source, base.Definition)
+		} else if len(j.Skipped) > 0 {
+			source = j.withSkipped(source, base)
 		}
 		result, j.result.Conflicts = mergeImport(base.Definition, newest.Definition, source)
 	}
 	j.result.Differences = differences("", newest.text, encode(&result), diffDepth)
 	return result, source, nil
+}
+
+// withSkipped adds to a source the last import's operations that it still has and can no longer read.
+// If a skipped one has no known key, any that the source lacks may be it.
+func (j *importing) withSkipped(source *definition.Definition, last *version) *definition.Definition {
+	keys := set(pluck(j.Skipped, func(s adminapi.SkippedOperation) string { return s.Key }))
+	names := set(pluck(j.Skipped, func(s adminapi.SkippedOperation) string { return s.Operation }))
+	unknown, read := inSet(keys, ""), newVersion(source, nil)
+	var kept []string
+	whole := completed(source, last.Definition)
+	whole.Ops = slices.DeleteFunc(whole.Ops, func(op definition.Operation) bool {
+		lacked := read.operation(op.Key) == nil
+		if lacked && (unknown || inSet(keys, op.Key) || inSet(names, op.Name)) {
+			kept, lacked = append(kept, op.Key), false
+		}
+		return lacked
+	})
+	if kept != nil && unknown {
+		j.warn("", "these operations were not found, and are not removed, since they may be among the skipped: %s", spell.List(kept))
+	} else if kept != nil {
+		j.warn("", "these operations were skipped, and stay as they are: %s", spell.List(kept))
+	}
+	return whole
 }
 
 // base returns the last import. It refuses a draft that seems to be of another API.

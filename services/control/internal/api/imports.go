@@ -42,7 +42,7 @@ func importedDraft(draft *importer.Draft) adminapi.ImportedDraft {
 		out.Operations = append(out.Operations, operationRow(op))
 	}
 	for _, skipped := range draft.Skipped {
-		out.Skipped = append(out.Skipped, adminapi.SkippedOperation(skipped))
+		out.Skipped = append(out.Skipped, adminapi.SkippedOperation{Operation: skipped.Operation, Reason: skipped.Reason, Key: skipped.Key})
 	}
 	return out
 }
