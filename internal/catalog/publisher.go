@@ -25,6 +25,9 @@ const (
 // that changed after a given one, removed ones included. After zero means all.
 type Source func(ctx context.Context, after uint64) (revision uint64, entries []*pb.Entry, err error)
 
+// ErrTooOld is how a Source says that it can give all entries, and no longer the changes since that revision.
+var ErrTooOld = errors.New("the changes since that revision are forgotten")
+
 // A Publisher copies the catalog to JetStream. Each control replica may run one.
 type Publisher struct {
 	conn   *bus.Conn
@@ -130,6 +133,8 @@ func (p *Publisher) base(ctx context.Context, stream jetstream.Stream) (uint64, 
 func (p *Publisher) changeSince(ctx context.Context, base uint64) (*pb.Change, error) {
 	revision, entries, err := p.source(ctx, base)
 	switch {
+	case errors.Is(err, ErrTooOld):
+		return p.changeSince(ctx, 0)
 	case err != nil:
 		return nil, fmt.Errorf("read the catalog: %w", err)
 	case revision == base:

@@ -6,6 +6,7 @@ package admin
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -176,7 +177,9 @@ func (a *Admin) Snapshot(ctx context.Context) (*catalog.Snapshot, error) {
 	defer a.view.Unlock()
 	for base := a.view.snapshot.Revision; ; base = 0 {
 		revision, entries, err := store.EntriesAfter(ctx, a.DB, base)
-		if err != nil {
+		if errors.Is(err, catalog.ErrTooOld) {
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		if revision < base { // the database was restored

@@ -97,6 +97,9 @@ func (e *edit) putConnector(spec *bundle.Connector, c *store.Connector, at place
 	return e.setDisabled(c, spec.Disabled)
 }
 
+// keptSystemVersions bounds what an MCP server whose tools keep changing can pile up.
+const keptSystemVersions = 100
+
 // save makes v the newest version, unless it is that already.
 func (e *edit) save(c *store.Connector, v *version) error {
 	action, details := adminapi.ActionCreated, []string(nil)
@@ -114,6 +117,11 @@ func (e *edit) save(c *store.Connector, v *version) error {
 	e.record(adminapi.KindConnector, c.Key, action, slices.Insert(details, 0, fmt.Sprintf("version %d", c.Version))...)
 	if err := e.writeConnector(c); err != nil {
 		return err
+	}
+	if e.by.ID == system.ID {
+		if err := store.ForgetVersions(e.ctx, e.tx, c, system.Email, keptSystemVersions-1); err != nil {
+			return err
+		}
 	}
 	return store.AddVersion(e.ctx, e.tx, &store.Version{
 		Connector: c.Key, Version: c.Version, Digest: catalog.Digest(v.text), Definition: v.text, CreatedBy: e.by.Email,
@@ -146,7 +154,11 @@ func (e *edit) serve(c *store.Connector, v *version, blame func(instance, field 
 				return err
 			}
 		}
-		e.swaps[c.Key] = swap{e.served[c.Key], blame}
+		before, err := e.carryRenames(e.served[c.Key], v)
+		if err != nil {
+			return err
+		}
+		e.swaps[c.Key] = swap{before, blame}
 		e.record(adminapi.KindConnector, c.Key, adminapi.ActionReloaded, fmt.Sprintf("version %d → %d", c.ServedVersion, c.Version))
 	}
 	c.ServedVersion, e.served[c.Key] = c.Version, v

@@ -8,7 +8,12 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
+	"github.com/wickgate/wickgate/internal/catalog"
 )
+
+// tombstoneRevisions is for how many revisions the outbox remembers a removal.
+// A reader that is further behind starts over.
+const tombstoneRevisions = 1000
 
 // A Head is the catalog's newest revision, and its keyring, which is empty before the first.
 type Head struct {
@@ -43,6 +48,7 @@ func Advance(ctx context.Context, tx pgx.Tx, head Head, entries map[string]*pb.E
 	}
 	var batch pgx.Batch
 	batch.Queue(`UPDATE catalog SET revision = $1, keyring = $2`, head.Revision, keyring)
+	batch.Queue(`DELETE FROM outbox WHERE revision = $1 AND removed`, head.Revision-tombstoneRevisions)
 	for name, entry := range entries {
 		encoded, err := proto.Marshal(entry)
 		if err != nil {
@@ -61,7 +67,7 @@ func View(ctx context.Context, pool *pgxpool.Pool, read func(pgx.Tx) error) erro
 }
 
 // EntriesAfter returns the newest revision and what changed after the given one.
-// After zero, it leaves out the tombstones.
+// After zero, it leaves out the tombstones. It fails with catalog.ErrTooOld if some may be forgotten.
 func EntriesAfter(ctx context.Context, db DB, after uint64) (revision uint64, entries []*pb.Entry, err error) {
 	// One statement, so that the revision and the entries are of one moment.
 	rows, _ := db.Query(ctx, `
@@ -76,5 +82,8 @@ func EntriesAfter(ctx context.Context, db DB, after uint64) (revision uint64, en
 		entries = append(entries, entry)
 		return proto.Unmarshal(encoded, entry)
 	})
+	if err == nil && after > 0 && revision > after+tombstoneRevisions {
+		return revision, nil, catalog.ErrTooOld
+	}
 	return revision, entries, err
 }

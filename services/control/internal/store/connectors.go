@@ -62,6 +62,15 @@ func AddVersion(ctx context.Context, db DB, v *Version) error {
 	return err
 }
 
+// ForgetVersions deletes all but the newest few of the versions that one author made, and never the served one.
+func ForgetVersions(ctx context.Context, db DB, c *Connector, author string, keep int) error {
+	_, err := db.Exec(ctx, `
+		DELETE FROM versions WHERE connector = $1 AND version <> $2 AND version IN (
+			SELECT version FROM versions WHERE connector = $1 AND created_by = $3 ORDER BY version DESC OFFSET $4)`,
+		c.Key, c.ServedVersion, author, keep)
+	return err
+}
+
 // Definition returns the JSON of one version.
 func Definition(ctx context.Context, db DB, key string, version int64) (text []byte, err error) {
 	err = db.QueryRow(ctx, `SELECT definition FROM versions WHERE connector = $1 AND version = $2`, key, version).Scan(&text)
