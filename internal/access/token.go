@@ -1,7 +1,9 @@
 package access
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
+	"encoding/hex"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -9,6 +11,16 @@ import (
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/catalog"
 )
+
+// TokenPrefix starts every token that Wickgate makes.
+const TokenPrefix = "wick_pat_"
+
+// NewToken returns the text of a new bearer token.
+func NewToken() string {
+	random := make([]byte, 16)
+	rand.Read(random)
+	return TokenPrefix + hex.EncodeToString(random)
+}
 
 // HashToken is the only form in which a bearer token is kept.
 func HashToken(token string) [sha256.Size]byte { return sha256.Sum256([]byte(token)) }

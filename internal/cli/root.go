@@ -47,6 +47,7 @@ Every flag is also a variable: --data-dir is WICKGATE_DATA_DIR. The flag wins.`,
 		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
 	})
 	addGroup(root, "Run Wickgate:", append(serverCommands(connectors), readyCommand()))
+	addGroup(root, "Back up and restore:", backupCommands())
 	addGroup(root, "Use a running Wickgate:", clientCommands())
 	return root
 }

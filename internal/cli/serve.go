@@ -89,6 +89,7 @@ func controlCommand() *cobra.Command {
 	s.masterKeyFlags()
 	s.egressFlags()
 	s.fleetFlags()
+	s.flags.BoolVar(&s.control.AwaitRestore, "await-restore", false, "leave an empty database for \"wickgate restore\" to fill, and start then")
 	s.flags.IntVar(&s.bus.StreamReplicas, "nats-replicas", 1, "how many NATS servers hold each new stream")
 	return cmd
 }

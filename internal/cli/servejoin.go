@@ -11,6 +11,10 @@ import (
 // fleetFlags are for a service that runs apart from the others.
 func (s *serverSettings) fleetFlags() {
 	s.flags.DurationVar(&s.drainDelay, "drain-delay", 0, "the `time` for which to go on serving, unready, after SIGTERM, such as 5s")
+	s.busFlags()
+}
+
+func (s *serverSettings) busFlags() {
 	s.flags.StringVar(&s.bus.URL, "nats-url", "nats://127.0.0.1:4222", "the `URLs` of NATS, separated by commas")
 	secretFlag(s.flags, &s.bus.Password, "nats-password", "the `password` of this service's NATS user")
 	s.flags.StringVar(&s.tls.Cert, "tls-cert", "", "this service's certificate `file`; turns on TLS to NATS and mutual TLS between services")

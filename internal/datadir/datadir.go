@@ -54,6 +54,22 @@ func (d Dir) Address() (string, error) {
 // AdminToken returns the token that "wickgate up" made for the first admin.
 func (d Dir) AdminToken() (string, error) { return d.Read(AdminTokenFile) }
 
+// HasData reports whether "wickgate up" has started on the folder, or a backup was restored to it.
+func (d Dir) HasData() bool { return d.has(NATSFolder) }
+
+// CheckKey returns an error if the folder has data but no master key.
+func (d Dir) CheckKey() error {
+	if d.HasData() && !d.has(MasterKeyFile) {
+		return fmt.Errorf("%s has data but no master key; restore %s, or set WICKGATE_MASTER_KEY to the key that the data was created with", d, d.Path(MasterKeyFile))
+	}
+	return nil
+}
+
+func (d Dir) has(name string) bool {
+	_, err := os.Stat(d.Path(name))
+	return err == nil
+}
+
 // CheckFree returns the error of Lock if a process holds the folder. It changes nothing.
 func (d Dir) CheckFree() error {
 	lock := flock.New(d.Path(lockFile), flock.SetFlag(os.O_RDONLY))

@@ -68,7 +68,7 @@ func (c *cluster) lock(ctx context.Context) error {
 		if !errors.Is(err, syscall.EWOULDBLOCK) {
 			return fmt.Errorf("lock %s: %w", c.Dir, err)
 		}
-		if pid, _ := c.postmaster(); pid > 0 && !asked {
+		if pid, _, _ := c.postmaster(); pid > 0 && !asked {
 			asked = true
 			c.Log.Info("waiting for the Postgres of an earlier start to stop", "pid", pid)
 			_ = syscall.Kill(pid, syscall.SIGINT) // it may be gone already
@@ -79,15 +79,16 @@ func (c *cluster) lock(ctx context.Context) error {
 	}
 }
 
-// postmaster reads the process id and status that the server has published, if any.
-func (c *cluster) postmaster() (pid int, status string) {
+// postmaster reads the process id, port and status that the server has published, if any.
+func (c *cluster) postmaster() (pid, port int, status string) {
 	content, _ := os.ReadFile(c.path(pidFile))
 	lines := strings.Split(string(content), "\n")
 	pid, _ = strconv.Atoi(lines[0])
 	if len(lines) > 7 {
+		port, _ = strconv.Atoi(lines[3])
 		status = strings.TrimSpace(lines[7])
 	}
-	return pid, status
+	return pid, port, status
 }
 
 // prepare finds the programs that fit the data, and creates the data on a first start.

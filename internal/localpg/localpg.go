@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/url"
 	"os"
 	"os/exec"
 	"strconv"
@@ -101,8 +100,7 @@ func (c *cluster) launch(ctx context.Context, password string) (*Server, error) 
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("start Postgres: %w", err)
 	}
-	address := url.URL{Scheme: "postgres", User: url.UserPassword(superuser, password), Host: addr.String(), Path: "postgres", RawQuery: "sslmode=disable"}
-	s := &Server{URL: address.String(), PID: cmd.Process.Pid, cluster: c, exited: make(chan struct{})}
+	s := &Server{URL: serverURL(addr, password), PID: cmd.Process.Pid, cluster: c, exited: make(chan struct{})}
 	if s.guard, err = startGuard(s.PID, c.Config); err != nil {
 		return nil, errors.Join(err, cmd.Process.Signal(syscall.SIGQUIT), cmd.Wait())
 	}
@@ -149,7 +147,7 @@ func (s *Server) wait(cmd *exec.Cmd) {
 
 func (s *Server) awaitReady(ctx context.Context) error {
 	for {
-		if _, status := s.cluster.postmaster(); status == "ready" {
+		if _, _, status := s.cluster.postmaster(); status == "ready" {
 			return nil
 		}
 		select {

@@ -11,6 +11,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 )
@@ -53,14 +54,18 @@ func Unlock(masters *Masters, ring *pb.Keyring) (*Keys, error) {
 // Rotate returns a keyring with a new data key beside the old ones, all wrapped
 // by the first master key.
 func (k *Keys) Rotate(masters *Masters) (*pb.Keyring, error) {
+	return (&Keys{append(slices.Clip(k.data), newDataKey(randomKey()))}).Wrap(masters)
+}
+
+// Wrap returns a keyring of these data keys, wrapped by the first master key.
+func (k *Keys) Wrap(masters *Masters) (*pb.Keyring, error) {
 	all, err := masters.read()
 	if err != nil {
 		return nil, err
 	}
 	wrapper := derivedAEAD(all[0], "", "wrap")
-	fresh := newDataKey(randomKey())
-	ring := &pb.Keyring{MasterId: all[0].id(), PublicKey: fresh.private.PublicKey().Bytes()}
-	for _, key := range append(k.data[:len(k.data):len(k.data)], fresh) {
+	ring := &pb.Keyring{MasterId: all[0].id(), PublicKey: k.newest().private.PublicKey().Bytes()}
+	for _, key := range k.data {
 		ring.WrappedKeys = append(ring.WrappedKeys, wrapper.Seal(nil, nil, key.secret, nil))
 	}
 	return ring, nil

@@ -91,6 +91,12 @@ func (m *Masters) KeepOnly(id string) error {
 	return m.write(key)
 }
 
+// Export returns one key in the form that Masters reads. It is for a backup alone.
+func (m *Masters) Export(id string) (string, error) {
+	key, err := m.find(id)
+	return hex.EncodeToString(key), err
+}
+
 func (m *Masters) find(id string) (master, error) {
 	keys, err := m.read()
 	if err != nil {

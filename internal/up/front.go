@@ -26,7 +26,11 @@ func under(path, root string) bool {
 }
 
 // A front shares one port among the services, as an edge proxy would.
-type front struct{ control, gateway, worker share }
+type front struct {
+	control, gateway, worker share
+	// begun is set once all three were ready. From then on, calls can do without control.
+	begun atomic.Bool
+}
 
 // open serves on the listener until the returned function is called.
 func (f *front) open(listener net.Listener, fail func(error)) (closeFront func()) {
@@ -65,12 +69,16 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (f *front) ready(ctx context.Context) error {
 	for name, service := range map[string]*share{"control": &f.control, "gateway": &f.gateway, "worker": &f.worker} {
+		if service == &f.control && f.begun.Load() {
+			continue
+		}
 		answer := httptest.NewRecorder()
 		service.ServeHTTP(answer, httptest.NewRequestWithContext(ctx, http.MethodGet, "http://localhost/readyz", nil))
 		if answer.Code != http.StatusOK {
 			return fmt.Errorf("%s: %s", name, strings.TrimSpace(answer.Body.String()))
 		}
 	}
+	f.begun.Store(true)
 	return nil
 }
 

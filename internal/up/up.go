@@ -6,17 +6,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
-	"os"
 
+	"github.com/wickgate/wickgate/internal/access"
 	"github.com/wickgate/wickgate/internal/bus"
 	"github.com/wickgate/wickgate/internal/datadir"
 	"github.com/wickgate/wickgate/internal/fleet"
 	"github.com/wickgate/wickgate/internal/httpd"
-	"github.com/wickgate/wickgate/internal/localpg"
-	"github.com/wickgate/wickgate/internal/seal"
 	"github.com/wickgate/wickgate/services/control"
 	"github.com/wickgate/wickgate/services/gateway"
 	"github.com/wickgate/wickgate/services/worker"
@@ -58,13 +55,15 @@ func Run(ctx context.Context, cfg Config) (err error) {
 		return err
 	}
 	if cfg.Control.DatabaseURL == "" {
-		postgres, startErr := cfg.startPostgres(ctx, fail)
+		postgres, startErr := cfg.startPostgres(ctx)
 		if startErr != nil && ctx.Err() != nil {
 			return failure(ctx)
 		} else if startErr != nil {
 			return startErr
 		}
-		defer func() { err = cmp.Or(err, postgres.Stop()) }()
+		cfg.Control.DatabaseURL = postgres.URL
+		stopPostgres := postgres.KeepAlive()
+		defer func() { err = cmp.Or(err, stopPostgres()) }()
 	}
 	nats, err := bus.StartServer(cfg.Dir.Path(datadir.NATSFolder), cfg.Log)
 	if err != nil {
@@ -121,34 +120,9 @@ func (cfg *Config) complete(local string) (greeting Greeting, err error) {
 	cfg.Worker.Masters = cfg.Control.Masters
 	if cfg.Control.AdminToken == "" {
 		greeting.TokenFile = cfg.Dir.Path(datadir.AdminTokenFile)
-		cfg.Control.AdminToken, err = cfg.Dir.Secret(datadir.AdminTokenFile, newToken)
+		cfg.Control.AdminToken, err = cfg.Dir.Secret(datadir.AdminTokenFile, access.NewToken)
 	}
 	return greeting, err
-}
-
-func newToken() string { return "wick_pat_" + seal.NewMasterKey()[:32] }
-
-// ownMasters never makes a new key for old data, which it could not open.
-func (cfg *Config) ownMasters() (*seal.Masters, error) {
-	path := cfg.Dir.Path(datadir.MasterKeyFile)
-	_, keyErr := os.Stat(path)
-	if _, dataErr := os.Stat(cfg.Dir.Path(datadir.NATSFolder)); keyErr != nil && dataErr == nil {
-		return nil, fmt.Errorf("%s has data but no master key; restore %s, or set WICKGATE_MASTER_KEY to the key that the data was created with", cfg.Dir, path)
-	}
-	return seal.ManagedMasters(path)
-}
-
-func (cfg *Config) startPostgres(ctx context.Context, fail func(error)) (*localpg.Server, error) {
-	postgres, err := localpg.Start(ctx, localpg.Config{Dir: cfg.Dir.Path(datadir.PostgresFolder), Mirror: cfg.PostgresMirror, Log: cfg.Log})
-	if err != nil {
-		return nil, err
-	}
-	cfg.Control.DatabaseURL = postgres.URL
-	go func() {
-		<-postgres.Exited()
-		fail(postgres.Err())
-	}()
-	return postgres, nil
 }
 
 // services lists control first, so that it stops last and takes in the audit of the last calls.

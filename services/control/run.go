@@ -32,6 +32,8 @@ const DefaultAdminEmail = "admin@localhost"
 // Config is what one replica of control needs.
 type Config struct {
 	DatabaseURL string
+	// AwaitRestore leaves an empty database for "wickgate restore" to fill.
+	AwaitRestore bool
 	// AdminToken becomes the first admin's token, in place of the one given before.
 	// It may be empty once there is an admin.
 	AdminToken string
@@ -79,16 +81,19 @@ func run(ctx context.Context, cfg Config) error {
 	if err != nil {
 		return err
 	}
-	db, err := store.Connect(ctx, cfg.DatabaseURL, cfg.Log)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
 	conn, err := bus.Connect(ctx, cfg.Bus, bus.Control, cfg.Log)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
+	if err := cfg.awaitData(ctx, conn); err != nil {
+		return err
+	}
+	db, err := store.Connect(ctx, cfg.DatabaseURL, cfg.Log)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
 
 	// The requests that drain after ctx ends still need the roster and the audit intake.
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))

@@ -2,8 +2,6 @@ package admin
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"time"
@@ -18,9 +16,7 @@ import (
 )
 
 const (
-	tokenPrefix = "wick_pat_"
-	tokenBytes  = 16
-	hintLength  = len(tokenPrefix) + 4
+	hintLength = len(access.TokenPrefix) + 4
 	// These bound what one user can add to every replica's catalog.
 	maxLiveTokens  = 1000
 	keptDeadTokens = 100
@@ -84,9 +80,7 @@ func (a *Admin) CreateToken(ctx context.Context, by Actor, req adminapi.NewToken
 	if err := a.checkNarrowing(ctx, by, req.Toolset); err != nil {
 		return issued, err
 	}
-	random := make([]byte, tokenBytes)
-	rand.Read(random)
-	issued.Secret = tokenPrefix + hex.EncodeToString(random)
+	issued.Secret = access.NewToken()
 	issued.Outcome, err = a.change(ctx, by, func(e *edit) error {
 		owner, err := ownerNamed(ctx, e.tx, by, req.User, by.Admin)
 		if err != nil {

@@ -5,11 +5,9 @@ package store
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
 	"net"
 	"time"
@@ -17,18 +15,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 	"golang.org/x/time/rate"
 )
 
-//go:embed migrations/*.sql
-var migrations embed.FS
-
 const (
-	// migrationLock is "wickgate" in ASCII.
-	migrationLock = 0x7769636b67617465
-	lockRetry     = 50 * time.Millisecond
 	// minPoolSize leaves room for reads while an export and the audit intake hold connections.
 	minPoolSize = 8
 
@@ -39,6 +29,19 @@ const (
 
 // Connect waits for the database to come up, and brings its schema up to date.
 func Connect(ctx context.Context, url string, log *slog.Logger) (*pgxpool.Pool, error) {
+	pool, err := Open(ctx, url, log)
+	if err != nil {
+		return nil, err
+	}
+	if err := Alone(ctx, pool, func(pgx.Tx) error { return migrate(ctx, pool) }); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("prepare the database: %w", err)
+	}
+	return pool, nil
+}
+
+// Open waits for the database to come up, and changes nothing in it.
+func Open(ctx context.Context, url string, log *slog.Logger) (*pgxpool.Pool, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		// The parser's error quotes the URL, and can miss the password in a malformed one.
@@ -54,10 +57,6 @@ func Connect(ctx context.Context, url string, log *slog.Logger) (*pgxpool.Pool, 
 	if err := await(ctx, pool, log); err != nil {
 		pool.Close()
 		return nil, fmt.Errorf("connect to Postgres: %w", err)
-	}
-	if err := migrateAlone(ctx, pool); err != nil {
-		pool.Close()
-		return nil, fmt.Errorf("prepare the database: %w", err)
 	}
 	return pool, nil
 }
@@ -85,43 +84,4 @@ func isDown(err error) bool {
 	}
 	_, unreachable := errors.AsType[net.Error](err)
 	return unreachable || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
-}
-
-// migrateAlone migrates while an open transaction holds the lock, which thus
-// ends with the process. Those who wait hold no connection, so they can't
-// starve a small pooler of the one that the migrations need.
-func migrateAlone(ctx context.Context, pool *pgxpool.Pool) error {
-	for {
-		var locked bool
-		err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-			err := tx.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock($1)`, migrationLock).Scan(&locked)
-			if err != nil || !locked {
-				return err
-			}
-			return migrate(ctx, pool)
-		})
-		if err != nil || locked {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(lockRetry):
-		}
-	}
-}
-
-func migrate(ctx context.Context, pool *pgxpool.Pool) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	db := stdlib.OpenDBFromPool(pool)
-	defer db.Close()
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, files)
-	if err != nil {
-		return err
-	}
-	_, err = provider.Up(ctx)
-	return err
 }

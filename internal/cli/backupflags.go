@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wickgate/wickgate/internal/bus"
+	"github.com/wickgate/wickgate/internal/datadir"
+	"github.com/wickgate/wickgate/internal/mtls"
+	"github.com/wickgate/wickgate/internal/up"
+	"github.com/wickgate/wickgate/services/control"
+)
+
+const (
+	minPassphrase  = 16
+	makePassphrase = "make one with: openssl rand -hex 32"
+	natsPatience   = 10 * time.Second
+	// backupIntro is the first line of every file that age has encrypted.
+	backupIntro = "age-encryption.org/v1\n"
+)
+
+// A stateJob is a backup or a restore. It reaches the state as control or "up" would, by their settings.
+type stateJob struct {
+	serverSettings
+	cmd               *cobra.Command
+	note              func(format string, args ...any)
+	dir, mirror       string
+	passphrase        string
+	passphraseOnStdin bool
+	stdin             io.Reader
+}
+
+func stateCommand(use, about, example string) (*cobra.Command, *stateJob) {
+	cmd := new(client).offline(use, about, example, nil)
+	j := &stateJob{cmd: cmd, note: (&client{cmd: cmd}).note, serverSettings: serverSettings{flags: cmd.Flags(), logLevel: "warn", logFormat: "text"}}
+	j.flags.SortFlags = false
+	secretFlag(j.flags, &j.passphrase, "passphrase", "the `text` that encrypts the backup")
+	j.flags.BoolVar(&j.passphraseOnStdin, "passphrase-stdin", false, "read the passphrase from the first line of standard input")
+	j.flags.StringVar(&j.dir, "data-dir", datadir.Default(), "the `folder` of \"wickgate up\"")
+	j.flags.StringVar(&j.mirror, "postgres-mirror", "", "as for \"wickgate up\": where to download Postgres from, as a `URL`")
+	secretFlag(j.flags, &j.control.DatabaseURL, "database-url", "the database's `URL`, if it is not in the folder")
+	secretFlag(j.flags, &j.control.AdminToken, "admin-token", "the first admin's `token`, if it is not in the folder")
+	j.masterKeyFlags()
+	j.busFlags()
+	return cmd, j
+}
+
+func (j *stateJob) prepare() (err error) {
+	if j.dir, err = filepath.Abs(j.dir); err != nil {
+		return err
+	}
+	if j.stdin = j.cmd.InOrStdin(); j.passphraseOnStdin {
+		j.passphrase, j.stdin = cutPassphrase(j.stdin)
+	}
+	if j.passphrase = strings.TrimSpace(strings.TrimPrefix(j.passphrase, "\ufeff")); j.passphrase == "" {
+		return errors.New("no passphrase: give --passphrase-file, --passphrase-stdin (kubectl exec needs -i) or WICKGATE_PASSPHRASE; " + makePassphrase)
+	}
+	if strings.Contains(j.passphrase, "\n") {
+		return errors.New("the passphrase must be one line")
+	}
+	return j.resolve(j.cmd.ErrOrStderr())
+}
+
+// cutPassphrase reads what "cat passphrase backup" gives, however the first file ends.
+func cutPassphrase(in io.Reader) (passphrase string, rest io.Reader) {
+	buffered := bufio.NewReader(in)
+	line, _ := buffered.ReadSlice('\n') // no line is no passphrase
+	passphrase, joined := strings.CutSuffix(string(line), backupIntro)
+	if joined {
+		return passphrase, io.MultiReader(strings.NewReader(backupIntro), buffered)
+	}
+	return passphrase, &afterBlankLines{Reader: buffered}
+}
+
+type afterBlankLines struct {
+	*bufio.Reader
+	begun bool
+}
+
+func (r *afterBlankLines) Read(p []byte) (int, error) {
+	for !r.begun {
+		if next, _ := r.Peek(1); strings.TrimSpace(string(next)) != "" || len(next) == 0 {
+			r.begun = true
+		} else {
+			_, _ = r.Discard(1) // it was just seen
+		}
+	}
+	return r.Reader.Read(p)
+}
+
+func (j *stateJob) folder() datadir.Dir { return datadir.Dir(j.dir) }
+
+// inFolder reports whether the deployment is an "up", which has a NATS of its own.
+func (j *stateJob) inFolder() bool {
+	return j.bus.Password == "" && (j.control.DatabaseURL == "" || j.flags.Changed("data-dir") || j.folder().HasData())
+}
+
+func (j *stateJob) withSite(ctx context.Context, use func(control.Site) error) (err error) {
+	if j.inFolder() {
+		return up.WithSite(ctx, up.Config{Dir: j.folder(), PostgresMirror: j.mirror, Control: j.controlConfig(), Log: j.log}, use)
+	}
+	if err := j.require("database-url", "master-key"); err != nil {
+		return err
+	}
+	site := control.Site{DatabaseURL: j.control.DatabaseURL, Masters: j.masters, AdminToken: j.control.AdminToken}
+	if j.bus.Password == "" {
+		return use(site)
+	}
+	if j.bus.TLS, err = mtls.Open(j.tls); err != nil {
+		return err
+	}
+	// A backup is most wanted when something is down, so it does without NATS.
+	connecting, cancel := context.WithTimeout(ctx, natsPatience)
+	defer cancel()
+	if site.Bus, err = bus.Connect(connecting, j.bus, bus.Control, j.log); err == nil {
+		defer site.Bus.Close()
+	} else if !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return use(site)
+}
