@@ -24,6 +24,8 @@ var cases = map[string]func(*bench){
 	"start":   (*bench).firstStart,
 	"change":  (*bench).changeDelay,
 	"catalog": (*bench).largeCatalogs,
+	"scale":   (*bench).scaling,
+	"memory":  (*bench).memory,
 }
 
 // A bench is the program's settings, and the stack.T of the case that is running.
@@ -40,7 +42,7 @@ type bench struct {
 func main() {
 	log.SetFlags(0)
 	b := &bench{}
-	names := flag.String("cases", "small,write,proxy,large,latency,start,change,catalog", "what to measure")
+	names := flag.String("cases", "small,write,proxy,large,latency,start,change,catalog,scale,memory", "what to measure")
 	flag.DurationVar(&b.duration, "d", 10*time.Second, "length of one run")
 	flag.IntVar(&b.rounds, "rounds", 3, "runs of each subject")
 	flag.BoolVar(&b.cpu, "cpu", false, "measure CPU time per call (Linux) instead of the audit's lag")
