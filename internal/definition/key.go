@@ -22,6 +22,11 @@ var (
 // IsKey reports whether a connector could have this key.
 func IsKey(key string) bool { return len(key) <= MaxKeyLength && connectorKey.MatchString(key) }
 
+// IsOperationKey reports whether an operation could have this key.
+func IsOperationKey(key string) bool {
+	return len(key) <= maxOperationKeyLength && fieldKey.MatchString(key)
+}
+
 // Tag names the filter tag that guards a connector's instances by default.
 func Tag(key string) string { return "custom:" + key }
 

@@ -14,7 +14,7 @@ const revokeTimeout = 5 * time.Second
 // DisconnectAccount ends the account of an instance. Its users' own stay.
 func (a *Admin) DisconnectAccount(ctx context.Context, by Actor, id string) (adminapi.Outcome, error) {
 	var ended revocation
-	outcome, err := a.changeInstance(ctx, by, id, func(e *edit, _ *store.Instance) error {
+	outcome, err := changeRow(ctx, a, by, store.Instances, id, func(e *edit, _ *store.Instance) error {
 		found, err := store.Accounts.Find(ctx, e.tx, []string{id})
 		if found[id] == nil {
 			return err

@@ -168,17 +168,3 @@ func inOrder(steps ...func() error) error {
 	}
 	return nil
 }
-
-func sameName(field, stored, given string) error {
-	if stored == given {
-		return nil
-	}
-	return fault.Problems(adminapi.Problem{Path: field, Message: fmt.Sprintf("the %s is fixed for life; keep it %q", field, stored)})
-}
-
-func unchanged(noun, name string, seen, stored int64) error {
-	if seen == stored {
-		return nil
-	}
-	return fault.Conflict("%s %q has changed since you read it (revision %d, not %d); read it again and redo your change", noun, name, stored, seen)
-}

@@ -74,36 +74,23 @@ func (e *edit) deleteGroups(names []string) error {
 	return e.stageUsers(members)
 }
 
+var groupResource = resource[store.Group, bundle.Group]{
+	table: store.Groups, put: (*edit).putGroups,
+	key:      func(g bundle.Group) string { return g.Name },
+	revision: func(g *store.Group) int64 { return g.Revision },
+}
+
 // CreateGroup makes a group.
 func (a *Admin) CreateGroup(ctx context.Context, by Actor, spec bundle.Group) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		if err := store.Groups.Absent(ctx, e.tx, spec.Name); err != nil {
-			return err
-		}
-		return e.putGroups([]bundle.Group{spec}, body)
-	})
+	return groupResource.create(ctx, a, by, spec)
 }
 
 // UpdateGroup replaces a group that is still at the revision seen.
 func (a *Admin) UpdateGroup(ctx context.Context, by Actor, name string, seen int64, spec bundle.Group) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		old, err := store.Groups.Get(ctx, e.tx, name)
-		if err != nil {
-			return err
-		}
-		if err := cmp.Or(sameName("name", name, spec.Name), unchanged("group", name, seen, old.Revision)); err != nil {
-			return err
-		}
-		return e.putGroups([]bundle.Group{spec}, body)
-	})
+	return groupResource.update(ctx, a, by, name, seen, spec)
 }
 
 // DeleteGroup deletes a group. Its members lose its tags.
 func (a *Admin) DeleteGroup(ctx context.Context, by Actor, name string) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		if _, err := store.Groups.Get(ctx, e.tx, name); err != nil {
-			return err
-		}
-		return e.deleteGroups([]string{name})
-	})
+	return changeRow(ctx, a, by, store.Groups, name, func(e *edit, _ *store.Group) error { return e.deleteGroups([]string{name}) })
 }

@@ -85,56 +85,6 @@ func instanceDetails(before, after *store.Instance) []string {
 	return append(describe(shown(before), shown(after)), changedPaths("", named(before), named(after))...)
 }
 
-// refit brings the instances that the edit did not name in line with the
-// versions that it serves, with the secrets that were entered again for them.
-func (e *edit) refit(secrets adminapi.Secrets) error {
-	instances, err := store.InstancesOf(e.ctx, e.tx, slices.Collect(maps.Keys(e.swaps))...)
-	if err != nil {
-		return err
-	}
-	for id := range secrets {
-		if !slices.ContainsFunc(instances, func(i *store.Instance) bool { return i.ID == id }) {
-			e.refuse("secrets."+id, "%q is not among the instances that are reloaded", id)
-		}
-	}
-	instances = slices.DeleteFunc(instances, func(i *store.Instance) bool { return e.settled[i.ID] })
-	specs := make([]bundle.Instance, len(instances))
-	for i, old := range instances {
-		specs[i] = refitted(old, e.swaps[old.Connector].before, e.served[old.Connector], secrets[old.ID])
-	}
-	return e.putInstances(specs, func(i int) place {
-		return func(field string) string { return e.swaps[specs[i].Connector].blame(specs[i].ID, field) }
-	})
-}
-
-// refitted is an instance's spec under a new version. An operation that has
-// become destructive loses the switch that had it on, unless that was set
-// before its MCP server was first listed.
-func refitted(old *store.Instance, before, after *version, entered map[string]string) bundle.Instance {
-	spec := instanceSpec(old, after)
-	firstList := before.MCP != nil && before.MCP.Synced == nil
-	for key, opSwitch := range spec.Ops {
-		was := before.operation(key)
-		if !firstList && after.operation(key).Destructive && (was == nil || !was.Destructive) && opSwitch.Enabled != nil && *opSwitch.Enabled {
-			opSwitch.Enabled = nil
-			spec.Ops[key] = opSwitch
-		}
-	}
-	for key := range spec.Config {
-		if after.config(key).IsSecret() {
-			delete(spec.Config, key) // stored, not entered
-		}
-	}
-	for key, value := range entered {
-		if key == store.TLSKey && spec.TLS != nil {
-			spec.TLS.Key = value
-		} else {
-			spec.Config[key] = value
-		}
-	}
-	return spec
-}
-
 // keepSingles refuses a second instance of a connector that allows one.
 func (e *edit) keepSingles() error {
 	var singles []string
@@ -207,7 +157,7 @@ func (a *Admin) CreateInstance(ctx context.Context, by Actor, spec bundle.Instan
 
 // UpdateInstance replaces an instance that is still at the revision seen.
 func (a *Admin) UpdateInstance(ctx context.Context, by Actor, id string, seen int64, spec bundle.Instance) (adminapi.Outcome, error) {
-	return a.changeInstance(ctx, by, id, func(e *edit, old *store.Instance) error {
+	return changeRow(ctx, a, by, store.Instances, id, func(e *edit, old *store.Instance) error {
 		err := cmp.Or(sameName("id", id, spec.ID), sameName("connector", old.Connector, spec.Connector), unchanged("instance", id, seen, old.Revision))
 		if err != nil {
 			return err
@@ -219,7 +169,7 @@ func (a *Admin) UpdateInstance(ctx context.Context, by Actor, id string, seen in
 // DuplicateInstance copies an instance with its tags and switches, and none of its secrets.
 func (a *Admin) DuplicateInstance(ctx context.Context, by Actor, id string, req adminapi.Duplicate) (adminapi.Outcome, error) {
 	by.relaying = true
-	return a.changeInstance(ctx, by, id, func(e *edit, old *store.Instance) error {
+	return changeRow(ctx, a, by, store.Instances, id, func(e *edit, old *store.Instance) error {
 		if err := e.load(old.Connector); err != nil {
 			return err
 		}
@@ -234,15 +184,5 @@ func (a *Admin) DuplicateInstance(ctx context.Context, by Actor, id string, req 
 
 // DeleteInstance deletes an instance. Its runs stay.
 func (a *Admin) DeleteInstance(ctx context.Context, by Actor, id string) (adminapi.Outcome, error) {
-	return a.changeInstance(ctx, by, id, func(e *edit, old *store.Instance) error { return e.deleteInstances([]*store.Instance{old}) })
-}
-
-func (a *Admin) changeInstance(ctx context.Context, by Actor, id string, do func(*edit, *store.Instance) error) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		instance, err := store.Instances.Get(ctx, e.tx, id)
-		if err != nil {
-			return err
-		}
-		return do(e, instance)
-	})
+	return changeRow(ctx, a, by, store.Instances, id, func(e *edit, old *store.Instance) error { return e.deleteInstances([]*store.Instance{old}) })
 }

@@ -87,7 +87,7 @@ func (a *Admin) Rollback(ctx context.Context, by Actor, key string, req adminapi
 
 // SetDisabled stops or resumes serving a connector.
 func (a *Admin) SetDisabled(ctx context.Context, by Actor, key string, disabled bool) (adminapi.Outcome, error) {
-	outcome, err := a.changeConnector(ctx, by, key, func(e *edit, c *store.Connector) error { return e.setDisabled(c, disabled) })
+	outcome, err := changeRow(ctx, a, by, store.Connectors, key, func(e *edit, c *store.Connector) error { return e.setDisabled(c, disabled) })
 	if err == nil && !disabled {
 		a.syncAfter(ctx, by, key, &outcome)
 	}
@@ -96,7 +96,7 @@ func (a *Admin) SetDisabled(ctx context.Context, by Actor, key string, disabled 
 
 // DeleteConnector deletes a connector and its instances. Its tag and its runs stay.
 func (a *Admin) DeleteConnector(ctx context.Context, by Actor, key string) (adminapi.Outcome, error) {
-	return a.changeConnector(ctx, by, key, func(e *edit, c *store.Connector) error {
+	return changeRow(ctx, a, by, store.Connectors, key, func(e *edit, c *store.Connector) error {
 		if c.Builtin && a.announced(key) {
 			return fault.Conflict("%q is compiled into a running worker; disable it instead", key)
 		}
@@ -104,19 +104,9 @@ func (a *Admin) DeleteConnector(ctx context.Context, by Actor, key string) (admi
 	})
 }
 
-func (a *Admin) changeConnector(ctx context.Context, by Actor, key string, do func(*edit, *store.Connector) error) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		c, err := store.Connectors.Get(ctx, e.tx, key)
-		if err != nil {
-			return err
-		}
-		return do(e, c)
-	})
-}
-
 // changeVersion changes a connector that admins may edit, if seen is still its newest version.
 func (a *Admin) changeVersion(ctx context.Context, by Actor, key string, seen int64, do func(*edit, *store.Connector) error) (adminapi.Outcome, error) {
-	return a.changeConnector(ctx, by, key, func(e *edit, c *store.Connector) error {
+	return changeRow(ctx, a, by, store.Connectors, key, func(e *edit, c *store.Connector) error {
 		if err := editable(c, seen); err != nil {
 			return err
 		}

@@ -137,7 +137,7 @@ func (a *Admin) completeLogin(ctx context.Context, by Actor, l *login) error {
 		return nil
 	}
 	var key string
-	outcome, err := a.changeInstance(ctx, by, l.Authority.Instance, func(e *edit, instance *store.Instance) error {
+	outcome, err := changeRow(ctx, a, by, store.Instances, l.Authority.Instance, func(e *edit, instance *store.Instance) error {
 		key = instance.Connector
 		return e.connectLogin(l, l.Authority.accountID())
 	})

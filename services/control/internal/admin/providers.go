@@ -100,10 +100,10 @@ func (e *edit) settleClientSecret(next, old *store.Provider, entered string, at 
 		}
 		return nil
 	}
-	if stored, err := e.keys.Open(next.Secret, next.SecretBinding()); err == nil && stored == entered {
+	stored := next.Secret
+	if next.Secret = e.sealSecret(entered, stored, next.SecretBinding()); next.Secret == stored {
 		return nil
 	}
-	next.Secret = e.keys.Seal(entered, next.SecretBinding())
 	return []string{"client_secret"}
 }
 
@@ -113,14 +113,9 @@ func (e *edit) resealProviders() error {
 		return err
 	}
 	for _, p := range providers {
-		if p.Secret == "" {
-			continue
-		}
-		secret, err := e.keys.Open(p.Secret, p.SecretBinding())
-		if err != nil {
+		if p.Secret, err = e.reseal(p.Secret, p.SecretBinding()); err != nil {
 			return err
 		}
-		p.Secret = e.keys.Seal(secret, p.SecretBinding())
 	}
 	return store.Providers.Put(e.ctx, e.tx, providers...)
 }
@@ -136,47 +131,25 @@ func (e *edit) deleteProviders(providers ...*store.Provider) error {
 	return nil
 }
 
-func (a *application) pruneProviders() error {
-	others, err := store.Providers.Except(a.ctx, a.tx, pluck(a.Providers, func(p bundle.Provider) string { return p.Key }))
-	if err != nil {
-		return err
-	}
-	return a.deleteProviders(others...)
-}
-
 func exportedProvider(p *store.Provider) (bundle.Provider, bool) { return p.Spec, true }
+
+var providerResource = resource[store.Provider, bundle.Provider]{
+	table: store.Providers, put: (*edit).putProviders,
+	key:      func(p bundle.Provider) string { return p.Key },
+	revision: func(p *store.Provider) int64 { return p.Revision },
+}
 
 // CreateProvider adds an identity provider.
 func (a *Admin) CreateProvider(ctx context.Context, by Actor, spec bundle.Provider) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		if err := store.Providers.Absent(ctx, e.tx, spec.Key); err != nil {
-			return err
-		}
-		return e.putProvider(spec, nil, body(0))
-	})
+	return providerResource.create(ctx, a, by, spec)
 }
 
 // UpdateProvider replaces a provider that is still at the revision seen.
 func (a *Admin) UpdateProvider(ctx context.Context, by Actor, key string, seen int64, spec bundle.Provider) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		old, err := store.Providers.Get(ctx, e.tx, key)
-		if err != nil {
-			return err
-		}
-		if err := cmp.Or(sameName("key", key, spec.Key), unchanged("provider", key, seen, old.Revision)); err != nil {
-			return err
-		}
-		return e.putProvider(spec, old, body(0))
-	})
+	return providerResource.update(ctx, a, by, key, seen, spec)
 }
 
 // DeleteProvider deletes a provider. Its users stay, without access.
 func (a *Admin) DeleteProvider(ctx context.Context, by Actor, key string) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		provider, err := store.Providers.Get(ctx, e.tx, key)
-		if err != nil {
-			return err
-		}
-		return e.deleteProviders(provider)
-	})
+	return changeRow(ctx, a, by, store.Providers, key, func(e *edit, old *store.Provider) error { return e.deleteProviders(old) })
 }

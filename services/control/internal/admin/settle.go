@@ -111,9 +111,6 @@ func fieldOf(key string) string {
 	return "config." + key
 }
 
-// isMask accepts the API's mask, and the rows of dots that forms show.
-func isMask(text string) bool { return len(text) >= 3 && strings.Trim(text, "*•●") == "" }
-
 // entered returns the values that a spec gives. One that is or was confidential stays so.
 func (e *edit) entered(spec bundle.Instance, stored values, v *version, at place) values {
 	given := map[string]string{}

@@ -135,36 +135,25 @@ func (e *edit) deleteTags(names []string) (spared []string, err error) {
 	return spared, store.Tags.Delete(e.ctx, e.tx, deleted...)
 }
 
+var tagResource = resource[store.Tag, bundle.Tag]{
+	table: store.Tags, put: (*edit).putTags,
+	key:      func(t bundle.Tag) string { return t.Name },
+	revision: func(t *store.Tag) int64 { return t.Revision },
+}
+
 // CreateTag makes a tag.
 func (a *Admin) CreateTag(ctx context.Context, by Actor, spec bundle.Tag) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		if err := store.Tags.Absent(ctx, e.tx, spec.Name); err != nil {
-			return err
-		}
-		return e.putTags([]bundle.Tag{spec}, body)
-	})
+	return tagResource.create(ctx, a, by, spec)
 }
 
 // UpdateTag replaces a tag that is still at the revision seen.
 func (a *Admin) UpdateTag(ctx context.Context, by Actor, name string, seen int64, spec bundle.Tag) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		old, err := store.Tags.Get(ctx, e.tx, name)
-		if err != nil {
-			return err
-		}
-		if err := cmp.Or(sameName("name", name, spec.Name), unchanged("tag", name, seen, old.Revision)); err != nil {
-			return err
-		}
-		return e.putTags([]bundle.Tag{spec}, body)
-	})
+	return tagResource.update(ctx, a, by, name, seen, spec)
 }
 
 // DeleteTag deletes a tag that nothing carries.
 func (a *Admin) DeleteTag(ctx context.Context, by Actor, name string) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		if _, err := store.Tags.Get(ctx, e.tx, name); err != nil {
-			return err
-		}
+	return changeRow(ctx, a, by, store.Tags, name, func(e *edit, _ *store.Tag) error {
 		if systemKind(name) != "" {
 			return fault.Conflict("tag %q belongs to connectors and can't be deleted; revoke it from its holders instead", name)
 		}
@@ -184,10 +173,7 @@ func (a *Admin) GrantTag(ctx context.Context, by Actor, name string, to adminapi
 		}
 		return without(tags, func(tag string) bool { return tag == name })
 	}
-	return a.change(ctx, by, func(e *edit) error {
-		if _, err := store.Tags.Get(ctx, e.tx, name); err != nil {
-			return err
-		}
+	return changeRow(ctx, a, by, store.Tags, name, func(e *edit, _ *store.Tag) error {
 		groups, err := store.Groups.GetEach(ctx, e.tx, set(to.Groups))
 		if err != nil {
 			return err

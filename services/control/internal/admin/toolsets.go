@@ -69,7 +69,7 @@ func (e *edit) checkToolset(spec *bundle.Toolset, at place) bool {
 		return false
 	}
 	for i, text := range spec.Tools {
-		if id, ok := definition.ParseToolID(text); !ok || !instanceID.MatchString(id.Instance) || id.Operation != definition.Slug(id.Operation, "op") {
+		if id, ok := definition.ParseToolID(text); !ok || !instanceID.MatchString(id.Instance) || !definition.IsOperationKey(id.Operation) {
 			e.refuse(at(fmt.Sprintf("tools[%d]", i)), "%q is not a tool id; write conn:INSTANCE/OPERATION", text)
 		}
 	}
@@ -125,48 +125,27 @@ func (e *edit) deleteToolsets(keys ...string) error {
 	return store.Toolsets.Delete(e.ctx, e.tx, keys...)
 }
 
-func (a *application) pruneToolsets() error {
-	others, err := store.Toolsets.Except(a.ctx, a.tx, pluck(a.Toolsets, func(t bundle.Toolset) string { return t.Key }))
-	if err != nil {
-		return err
-	}
-	return a.deleteToolsets(pluck(others, func(t *store.Toolset) string { return t.Key })...)
-}
-
 func exportedToolset(t *store.Toolset) (bundle.Toolset, bool) { return t.Spec, true }
+
+var toolsetResource = resource[store.Toolset, bundle.Toolset]{
+	table: store.Toolsets, put: (*edit).putToolsets,
+	key:      func(t bundle.Toolset) string { return t.Key },
+	revision: func(t *store.Toolset) int64 { return t.Revision },
+}
 
 // CreateToolset makes a toolset.
 func (a *Admin) CreateToolset(ctx context.Context, by Actor, spec bundle.Toolset) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		if err := store.Toolsets.Absent(ctx, e.tx, spec.Key); err != nil {
-			return err
-		}
-		return e.putToolsets([]bundle.Toolset{spec}, body)
-	})
+	return toolsetResource.create(ctx, a, by, spec)
 }
 
 // UpdateToolset replaces a toolset that is still at the revision seen.
 func (a *Admin) UpdateToolset(ctx context.Context, by Actor, key string, seen int64, spec bundle.Toolset) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		old, err := store.Toolsets.Get(ctx, e.tx, key)
-		if err != nil {
-			return err
-		}
-		if err := cmp.Or(sameName("key", key, spec.Key), unchanged("toolset", key, seen, old.Revision)); err != nil {
-			return err
-		}
-		return e.putToolsets([]bundle.Toolset{spec}, body)
-	})
+	return toolsetResource.update(ctx, a, by, key, seen, spec)
 }
 
 // DeleteToolset deletes a toolset. Its operations stay as they are.
 func (a *Admin) DeleteToolset(ctx context.Context, by Actor, key string) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		if _, err := store.Toolsets.Get(ctx, e.tx, key); err != nil {
-			return err
-		}
-		return e.deleteToolsets(key)
-	})
+	return changeRow(ctx, a, by, store.Toolsets, key, func(e *edit, _ *store.Toolset) error { return e.deleteToolsets(key) })
 }
 
 // Toolsets describes the toolsets by key, or only the one named.

@@ -51,7 +51,7 @@ func (e *edit) putWebhook(spec bundle.Webhook, old *store.Webhook, at place) err
 		if key, err := signingKey(secret); err != nil || len(key) < minSigningKey {
 			e.refuse(at("secret"), "give at least %d characters, or whsec_ and that many bytes in base64", minSigningKey)
 		}
-		next.Secret = e.sealServerSecret(secret, was.Secret, next.SecretBinding())
+		next.Secret = e.sealSecret(secret, was.Secret, next.SecretBinding())
 	} else if next.Secret == "" {
 		e.warn(at("secret"), "webhook %q has no secret to sign with, so it is sent nothing", spec.Key)
 	}
@@ -73,7 +73,7 @@ func (e *edit) putWebhook(spec bundle.Webhook, old *store.Webhook, at place) err
 func (e *edit) resealWebhooks() error {
 	webhooks, err := store.Webhooks.All(e.ctx, e.tx)
 	for _, w := range webhooks {
-		if w.Secret != "" && err == nil {
+		if err == nil {
 			w.Secret, err = e.reseal(w.Secret, w.SecretBinding())
 		}
 	}
@@ -91,49 +91,27 @@ func (e *edit) deleteWebhooks(webhooks ...*store.Webhook) error {
 	return store.Webhooks.Delete(e.ctx, e.tx, keys...)
 }
 
-func (a *application) pruneWebhooks() error {
-	others, err := store.Webhooks.Except(a.ctx, a.tx, pluck(a.Webhooks, func(w bundle.Webhook) string { return w.Key }))
-	if err != nil {
-		return err
-	}
-	return a.deleteWebhooks(others...)
-}
-
 func exportedWebhook(w *store.Webhook) (bundle.Webhook, bool) {
 	return bundle.Webhook{Key: w.Key, URL: w.URL}, true
 }
 
+var webhookResource = resource[store.Webhook, bundle.Webhook]{
+	table: store.Webhooks, put: (*edit).putWebhooks,
+	key:      func(w bundle.Webhook) string { return w.Key },
+	revision: func(w *store.Webhook) int64 { return w.Revision },
+}
+
 // CreateWebhook adds a webhook.
 func (a *Admin) CreateWebhook(ctx context.Context, by Actor, spec bundle.Webhook) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		if err := store.Webhooks.Absent(ctx, e.tx, spec.Key); err != nil {
-			return err
-		}
-		return e.putWebhook(spec, nil, body(0))
-	})
+	return webhookResource.create(ctx, a, by, spec)
 }
 
 // UpdateWebhook replaces a webhook that is still at the revision seen.
 func (a *Admin) UpdateWebhook(ctx context.Context, by Actor, key string, seen int64, spec bundle.Webhook) (adminapi.Outcome, error) {
-	return a.changeWebhook(ctx, by, key, func(e *edit, old *store.Webhook) error {
-		if err := cmp.Or(sameName("key", key, spec.Key), unchanged("webhook", key, seen, old.Revision)); err != nil {
-			return err
-		}
-		return e.putWebhook(spec, old, body(0))
-	})
+	return webhookResource.update(ctx, a, by, key, seen, spec)
 }
 
 // DeleteWebhook deletes a webhook.
 func (a *Admin) DeleteWebhook(ctx context.Context, by Actor, key string) (adminapi.Outcome, error) {
-	return a.changeWebhook(ctx, by, key, func(e *edit, old *store.Webhook) error { return e.deleteWebhooks(old) })
-}
-
-func (a *Admin) changeWebhook(ctx context.Context, by Actor, key string, do func(*edit, *store.Webhook) error) (adminapi.Outcome, error) {
-	return a.change(ctx, by, func(e *edit) error {
-		webhook, err := store.Webhooks.Get(ctx, e.tx, key)
-		if err != nil {
-			return err
-		}
-		return do(e, webhook)
-	})
+	return changeRow(ctx, a, by, store.Webhooks, key, func(e *edit, old *store.Webhook) error { return e.deleteWebhooks(old) })
 }

@@ -29,7 +29,11 @@ type Table[T any] struct {
 	fields func(*T) []any
 }
 
-func (t Table[T]) key() string {
+// Noun is what a message calls a row.
+func (t Table[T]) Noun() string { return t.noun }
+
+// Key names the column that identifies a row.
+func (t Table[T]) Key() string {
 	key, _, _ := strings.Cut(t.columns, ", ")
 	return key
 }
@@ -51,7 +55,7 @@ func (t Table[T]) All(ctx context.Context, db DB) ([]*T, error) { return t.where
 
 // Except returns the rows whose key is not among keys.
 func (t Table[T]) Except(ctx context.Context, db DB, keys []string) ([]*T, error) {
-	return t.where(ctx, db, "NOT EXISTS (SELECT FROM unnest($1::text[]) AS named(k) WHERE named.k = "+t.key()+")", keys)
+	return t.where(ctx, db, "NOT EXISTS (SELECT FROM unnest($1::text[]) AS named(k) WHERE named.k = "+t.Key()+")", keys)
 }
 
 // Find returns those of the keys' rows that exist, by key.
@@ -60,7 +64,7 @@ func (t Table[T]) Find(ctx context.Context, db DB, keys []string) (map[string]*T
 	if len(keys) == 0 {
 		return found, nil
 	}
-	rows, err := t.where(ctx, db, t.key()+" = ANY($1)", keys)
+	rows, err := t.where(ctx, db, t.Key()+" = ANY($1)", keys)
 	for _, row := range rows {
 		found[*t.fields(row)[0].(*string)] = row
 	}
@@ -69,7 +73,7 @@ func (t Table[T]) Find(ctx context.Context, db DB, keys []string) (map[string]*T
 
 // Get returns one row, or a not-found fault.
 func (t Table[T]) Get(ctx context.Context, db DB, key string) (*T, error) {
-	return t.getWhere(ctx, db, t.key()+" = $1", key)
+	return t.getWhere(ctx, db, t.Key()+" = $1", key)
 }
 
 // GetEach returns the row of each key, or a not-found fault.
@@ -107,7 +111,7 @@ func (t Table[T]) NotFound(name string) error {
 func (t Table[T]) Absent(ctx context.Context, db DB, key string) error {
 	found, err := t.Find(ctx, db, []string{key})
 	if len(found) > 0 {
-		return fault.Conflict("%s %q already exists; edit it, or choose another %s", t.noun, key, t.key())
+		return fault.Conflict("%s %q already exists; edit it, or choose another %s", t.noun, key, t.Key())
 	}
 	return err
 }
@@ -120,7 +124,7 @@ func (t Table[T]) Put(ctx context.Context, db DB, rows ...*T) error {
 		updates = append(updates, column+" = excluded."+column)
 	}
 	upsert := fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s) ON CONFLICT (%s) DO UPDATE SET %s",
-		t.name, t.columns, strings.Join(values, ", "), t.key(), strings.Join(updates[1:], ", "))
+		t.name, t.columns, strings.Join(values, ", "), t.Key(), strings.Join(updates[1:], ", "))
 	var batch pgx.Batch
 	for _, row := range rows {
 		batch.Queue(upsert, t.fields(row)...)
@@ -130,7 +134,7 @@ func (t Table[T]) Put(ctx context.Context, db DB, rows ...*T) error {
 
 // Delete removes the keys' rows.
 func (t Table[T]) Delete(ctx context.Context, db DB, keys ...string) error {
-	_, err := db.Exec(ctx, "DELETE FROM "+t.name+" WHERE "+t.key()+" = ANY($1)", keys)
+	_, err := db.Exec(ctx, "DELETE FROM "+t.name+" WHERE "+t.Key()+" = ANY($1)", keys)
 	return err
 }
 

@@ -40,7 +40,7 @@ func (s *toolsetServer) Describe() endpoint.Description {
 	return endpoint.Description{
 		Instructions: s.toolset.Description,
 		ListChanges:  true,
-		Capabilities: rawjson.Object{{Name: "logging", Value: []byte("{}")}},
+		Capabilities: endpoint.OnlyLogging,
 	}
 }
 

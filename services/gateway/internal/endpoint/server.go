@@ -37,6 +37,9 @@ type Description struct {
 	Sessions bool
 }
 
+// OnlyLogging is the capabilities of a server that has no MCP server of its own, and relays the logs of any.
+var OnlyLogging = rawjson.Object{{Name: "logging", Value: []byte("{}")}}
+
 // A ToolCall is the params of tools/call.
 type ToolCall struct {
 	Name      string

@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/wickgate/wickgate/internal/bus"
-	"github.com/wickgate/wickgate/internal/rawjson"
 	"github.com/wickgate/wickgate/services/gateway/internal/calls"
 	"github.com/wickgate/wickgate/services/gateway/internal/endpoint"
 	"github.com/wickgate/wickgate/services/gateway/internal/search"
@@ -48,7 +47,7 @@ func Open(runner *calls.Runner, conn *bus.Conn, indexer *search.Indexer, publicU
 func (s *server) Describe() endpoint.Description {
 	return endpoint.Description{
 		Instructions: "Find a tool with wick_search, then run it with wick_execute.",
-		Capabilities: rawjson.Object{{Name: "logging", Value: []byte("{}")}},
+		Capabilities: endpoint.OnlyLogging,
 	}
 }
 
