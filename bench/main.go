@@ -26,6 +26,7 @@ var cases = map[string]func(*bench){
 	"catalog": (*bench).largeCatalogs,
 	"scale":   (*bench).scaling,
 	"memory":  (*bench).memory,
+	"soak":    (*bench).soak,
 }
 
 // A bench is the program's settings, and the stack.T of the case that is running.
