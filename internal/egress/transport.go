@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"slices"
 	"time"
+
+	"github.com/wickgate/wickgate/internal/tracing"
 )
 
 // A Policy is what an admin saved for one instance or setting. The zero value
@@ -85,6 +87,13 @@ func (t *Transport) Client() *http.Client {
 
 // RoundTrip sends one request if the policy allows it.
 func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if tracing.On() {
+		return tracing.RoundTrip(req, !LeftOrigin(req), t.send)
+	}
+	return t.send(req)
+}
+
+func (t *Transport) send(req *http.Request) (*http.Response, error) {
 	pool, out, err := t.admit(req)
 	if err != nil {
 		if req.Body != nil {

@@ -41,19 +41,7 @@ func (s *Set) Counter(name, help string, labels ...string) *prometheus.CounterVe
 	return s.factory.NewCounterVec(prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help}, labels)
 }
 
-// Gauge adds a gauge.
-func (s *Set) Gauge(name, help string) prometheus.Gauge {
-	return s.factory.NewGauge(prometheus.GaugeOpts{Namespace: namespace, Name: name, Help: help})
-}
-
 // Latency adds a histogram of seconds.
 func (s *Set) Latency(name, help string, labels ...string) *prometheus.HistogramVec {
 	return s.factory.NewHistogramVec(prometheus.HistogramOpts{Namespace: namespace, Name: name, Help: help, Buckets: latencyBuckets}, labels)
-}
-
-// Shed returns the count of calls that were turned away for one lack of capacity. Several roles shed.
-func (s *Set) Shed(reason string) prometheus.Counter {
-	return s.factory.NewCounter(prometheus.CounterOpts{
-		Namespace: namespace, Name: "shed_calls_total", Help: "Calls turned away for lack of capacity.", ConstLabels: prometheus.Labels{"reason": reason},
-	})
 }

@@ -26,7 +26,7 @@ func RoundTrip(req *http.Request, announce bool, send func(*http.Request) (*http
 		Fail(span, "no_answer")
 		return nil, err
 	}
-	span.SetAttributes(HTTPStatus.Int(resp.StatusCode))
+	span.SetAttributes(attribute.Int("http.response.status_code", resp.StatusCode))
 	if resp.StatusCode >= http.StatusBadRequest {
 		Fail(span, strconv.Itoa(resp.StatusCode))
 	}

@@ -18,17 +18,6 @@ import (
 // is passed on: tracestate and baggage are free text of the caller's choice.
 const Header = "traceparent"
 
-// The attributes of a call's spans.
-const (
-	RunID      = attribute.Key("wickgate.run.id")
-	Status     = attribute.Key("wickgate.run.status")
-	Connector  = attribute.Key("wickgate.connector")
-	Instance   = attribute.Key("wickgate.instance")
-	Operation  = attribute.Key("wickgate.operation")
-	UserID     = attribute.Key("user.id")
-	HTTPStatus = attribute.Key("http.response.status_code")
-)
-
 var tracer trace.Tracer
 
 // Use turns tracing on. Call it before any service starts.

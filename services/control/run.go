@@ -119,6 +119,9 @@ func run(ctx context.Context, cfg Config) error {
 		Admin: changes, Trail: runs, DB: db, Roster: roster, PublicURL: cfg.PublicURL, TrustedProxies: cfg.TrustedProxies, Log: cfg.Log,
 	}
 
+	handler := server.Handler()
+	reportState(handler, server, conn)
+
 	tasks, serving := errgroup.WithContext(ctx)
 	tasks.Go(func() error { changes.Run(background); return nil })
 	tasks.Go(func() error { signIn.Run(background); return nil })
@@ -127,7 +130,7 @@ func run(ctx context.Context, cfg Config) error {
 	tasks.Go(func() error {
 		defer stop()
 		defer runs.CatchUp(background) // what is left stays in the stream for the next start
-		return cfg.Serve(serving, server.Handler())
+		return cfg.Serve(serving, handler)
 	})
 	return tasks.Wait()
 }

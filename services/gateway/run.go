@@ -19,6 +19,7 @@ import (
 	"github.com/wickgate/wickgate/internal/approval"
 	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/bus"
+	"github.com/wickgate/wickgate/internal/calllog"
 	"github.com/wickgate/wickgate/internal/catalog"
 	"github.com/wickgate/wickgate/internal/egress"
 	"github.com/wickgate/wickgate/internal/fleet"
@@ -112,6 +113,7 @@ func Run(ctx context.Context, cfg Config) error {
 	mcp.Mount(router, "/mcp", wickTools)
 	mcp.Mount(router, "/mcp/instances/:id", direct.Instances(runner))
 	mcp.Mount(router, "/mcp/toolsets/:id", direct.Toolsets(runner))
+	reportState(router, conn, roster, runner, mcp)
 
 	for _, run := range []func(context.Context) error{member.Run, runner.Catalog.Run, runner.Workers.Run, runner.Recorder.Run, runner.Tally.Run} {
 		group.Go(func() error { return run(backstage) })
@@ -140,6 +142,7 @@ func newRunner(conn *bus.Conn, member *fleet.Member, roster *fleet.Roster, log *
 		Slots:      limit.NewSlots(shared, member.ID),
 		Approvals:  approval.NewStore(conn),
 		Workspaces: workspace.NewStore(shared, workspace.IdleLifetime),
+		Log:        calllog.New(log),
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/wickgate/wickgate/connector"
 	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/bus"
+	"github.com/wickgate/wickgate/internal/calllog"
 	"github.com/wickgate/wickgate/internal/catalog"
 	"github.com/wickgate/wickgate/internal/egress"
 	"github.com/wickgate/wickgate/internal/fleet"
@@ -97,6 +98,7 @@ func Run(ctx context.Context, cfg Config) error {
 		Masters: cfg.Masters,
 		Guard:   guard,
 		Log:     cfg.Log,
+		Calls:   calllog.New(cfg.Log),
 		HTTP:    rest.Executor{},
 		Go:      builtins,
 	}
@@ -107,11 +109,11 @@ func Run(ctx context.Context, cfg Config) error {
 		Calls: cmp.Or(cfg.MaxCalls, DefaultMaxCalls), Bytes: cmp.Or(cfg.BufferBytes, budget.DefaultSize),
 	})
 	pb.RegisterWorkerServiceServer(member.Server, w.server)
-	return w.serve(ctx)
+	return w.serve(ctx, conn)
 }
 
 // serve keeps every part running through the drain that follows the end of ctx.
-func (w *worker) serve(ctx context.Context) error {
+func (w *worker) serve(ctx context.Context, conn *bus.Conn) error {
 	alive, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	group, alive := errgroup.WithContext(alive)
@@ -119,6 +121,7 @@ func (w *worker) serve(ctx context.Context) error {
 	group.Go(func() error { return w.runner.Catalog.Run(alive) })
 	group.Go(func() error { return w.relay.Run(alive) })
 	group.Go(func() error { return w.announceMasters(alive) })
+	group.Go(func() error { w.reportState(alive, conn); return nil })
 	if w.Serve != nil {
 		group.Go(func() error { return w.Serve(alive, w.probes()) })
 	}

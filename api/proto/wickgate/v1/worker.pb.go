@@ -248,7 +248,9 @@ type Call struct {
 	// A JMESPath expression that trims a JSON answer, in place of the operation's own.
 	Select string `protobuf:"bytes,13,opt,name=select,proto3" json:"select,omitempty"`
 	// Set for a call to an MCP server that carries more than arguments.
-	Relay         *Relay `protobuf:"bytes,14,opt,name=relay,proto3" json:"relay,omitempty"`
+	Relay *Relay `protobuf:"bytes,14,opt,name=relay,proto3" json:"relay,omitempty"`
+	// The W3C name of the gateway's span, if it traces.
+	Traceparent   string `protobuf:"bytes,15,opt,name=traceparent,proto3" json:"traceparent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -379,6 +381,13 @@ func (x *Call) GetRelay() *Relay {
 		return x.Relay
 	}
 	return nil
+}
+
+func (x *Call) GetTraceparent() string {
+	if x != nil {
+		return x.Traceparent
+	}
+	return ""
 }
 
 type Draft struct {
@@ -1239,7 +1248,7 @@ const file_wickgate_v1_worker_proto_rawDesc = "" +
 	"\x04call\x18\x02 \x01(\v2\x11.wickgate.v1.CallH\x00R\x04call\x12-\n" +
 	"\x06cancel\x18\x03 \x01(\v2\x13.wickgate.v1.CancelH\x00R\x06cancel\x12\x12\n" +
 	"\x04wait\x18\x04 \x01(\bR\x04waitB\x06\n" +
-	"\x04kind\"\xc2\x03\n" +
+	"\x04kind\"\xe4\x03\n" +
 	"\x04Call\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\fR\x05runId\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x04R\brevision\x12\x18\n" +
@@ -1258,7 +1267,8 @@ const file_wickgate_v1_worker_proto_rawDesc = "" +
 	"\n" +
 	"want_trace\x18\f \x01(\bR\twantTrace\x12\x16\n" +
 	"\x06select\x18\r \x01(\tR\x06select\x12(\n" +
-	"\x05relay\x18\x0e \x01(\v2\x12.wickgate.v1.RelayR\x05relay\"\xb4\x01\n" +
+	"\x05relay\x18\x0e \x01(\v2\x12.wickgate.v1.RelayR\x05relay\x12 \n" +
+	"\vtraceparent\x18\x0f \x01(\tR\vtraceparent\"\xb4\x01\n" +
 	"\x05Draft\x12\x1e\n" +
 	"\n" +
 	"definition\x18\x01 \x01(\fR\n" +

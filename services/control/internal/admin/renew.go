@@ -112,8 +112,10 @@ func (a *Admin) renewLeased(ctx context.Context, r renewal) error {
 	firm := context.WithoutCancel(ctx)
 	grant, failure := a.nextGrant(firm, r)
 	_, ended := errors.AsType[oauth.EndedError](failure)
+	countRefresh(failure, ended)
 	if failure != nil && !ended {
 		reason := printable(failure.Error())
+		a.Log.Warn("an authorization server did not renew a token", "account", r.account.ID)
 		if err := store.ReleaseAccount(firm, a.DB, r.account, reason, renewRest); err != nil {
 			return err
 		}

@@ -92,7 +92,9 @@ func (s *Server) execute(c echo.Context, req *pb.ExecuteRequest) (adminapi.CallR
 	response, err := pb.NewGatewayServiceClient(gateway.Conn).Execute(c.Request().Context(), req)
 	switch status.Code(err) {
 	case codes.OK:
-		return callResult(response), nil
+		result := callResult(response)
+		s.Log.Debug("a call was made through the API", "run_id", result.RunID, "status", result.Status, "gateway", gateway.Id)
+		return result, nil
 	case codes.InvalidArgument:
 		return adminapi.CallResult{}, fault.Invalid("%s", status.Convert(err).Message())
 	}

@@ -52,6 +52,7 @@ func (t *Trail) intake(ctx context.Context) error {
 		if !t.persist(ctx, "store runs", func(ctx context.Context) error { return t.store(ctx, d.runs, d.repeated) }) {
 			return ctx.Err()
 		}
+		recordsStored.Add(float64(len(d.runs)))
 		if err := d.release(ctx, stream); err != nil {
 			return fmt.Errorf("acknowledge stored runs: %w", err)
 		}

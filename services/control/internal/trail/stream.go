@@ -52,6 +52,7 @@ func (t *Trail) streamNext(ctx context.Context, sink *Sink, table chained) (sent
 	reason := ""
 	if failure != nil {
 		reached, reason = seq, failure.Error()
+		siemFailures.Inc()
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), streamEvery)
 	defer cancel()

@@ -64,14 +64,14 @@ func (s *sweeper) sweep(ctx context.Context) error {
 
 // giveUp marks as unknown the running rows of some gateways, and all from before the deadline.
 func (t *Trail) giveUp(ctx context.Context, gateways []string, deadline time.Time) error {
-	return t.locked(ctx, runsLock, func(tx pgx.Tx) error {
+	var ids [][16]byte
+	err := t.locked(ctx, runsLock, func(tx pgx.Tx) (err error) {
 		rows, _ := tx.Query(ctx, `
 			UPDATE runs SET status = 'unknown', lost = true, error = $1
 			WHERE status = 'running' AND (gateway_id = ANY($2) OR recorded_at < $3)
 			RETURNING `+tallyColumns, lostOutcome, gateways, deadline)
 		counts := tally{}
-		ids, err := counts.addRows(rows, 1)
-		if err != nil || len(ids) == 0 {
+		if ids, err = counts.addRows(rows, 1); err != nil || len(ids) == 0 {
 			return err
 		}
 		if err := t.key.Append(ctx, tx, &chain.Batch{Chain: chain.Runs, Kind: chain.Lost, IDs: ids}); err != nil {
@@ -79,4 +79,8 @@ func (t *Trail) giveUp(ctx context.Context, gateways []string, deadline time.Tim
 		}
 		return announce(ctx, tx, ids, counts)
 	})
+	if err == nil {
+		t.reportLost(ids)
+	}
+	return err
 }

@@ -15,6 +15,7 @@ import (
 // A refusal is why a call never left the gateway.
 type refusal struct {
 	status pb.RunStatus
+	cause  cause
 	reason string
 	// hidden keeps the reason for the audit trail, and from the caller.
 	hidden bool
@@ -23,11 +24,11 @@ type refusal struct {
 }
 
 func failed(err error) *refusal {
-	return &refusal{status: pb.RunStatus_RUN_STATUS_ERROR, reason: err.Error()}
+	return &refusal{status: pb.RunStatus_RUN_STATUS_ERROR, cause: causeUnavailable, reason: err.Error()}
 }
 
 func denied(reason string) *refusal {
-	return &refusal{status: pb.RunStatus_RUN_STATUS_DENIED, reason: reason, hidden: true}
+	return &refusal{status: pb.RunStatus_RUN_STATUS_DENIED, cause: causeAccess, reason: reason, hidden: true}
 }
 
 // admit decides, on the newest catalog, whether the call may run, and checks its
@@ -71,7 +72,7 @@ func (r *Runner) admit(ctx context.Context, c *call) *refusal {
 		c.arguments, err = checker.Check(c.Arguments)
 	}
 	if err != nil {
-		return failed(err)
+		return failed(err).because(causeInvalid)
 	}
 	if !c.Verbatim {
 		c.arguments = checker.WithSchemaDefaults(c.arguments)
@@ -94,9 +95,9 @@ func (c *call) authorize() *refusal {
 		case !access.RightsOf(user).Owns(c.target.Connector.Key):
 			return denied("only an admin or the connector's owner may test unsaved values")
 		case c.op == nil:
-			return failed(errors.New(access.NoSuchOperation.Explain()))
+			return failed(errors.New(access.NoSuchOperation.Explain())).because(causeInvalid)
 		case c.evadesApproval():
-			return turnedAway("this instance has operations that need approval, so this can't be tested unsaved on it; save it and call it, or test on another instance")
+			return turnedAway(causeApproval, "this instance has operations that need approval, so this can't be tested unsaved on it; save it and call it, or test on another instance")
 		}
 		return nil
 	}
@@ -115,10 +116,10 @@ func (c *call) authorize() *refusal {
 		if c.target.Clone != nil {
 			fix = "set it with wick_session_workspace"
 		}
-		refused.hidden = false
+		refused.hidden, refused.cause = false, causeSetup
 		refused.reason = fmt.Sprintf("%s (%s); %s", refused.reason, strings.Join(c.target.Missing(), ", "), fix)
 	case verdict.Reason == access.NoAccount:
-		refused.hidden = false
+		refused.hidden, refused.cause = false, causeSetup
 		refused.reason += fmt.Sprintf(`; an admin can connect it in the console, or with "wickgate connect %s"`, c.Tool.Instance)
 	case user.Active && user.Admin && c.Source != "":
 		refused.hidden = false

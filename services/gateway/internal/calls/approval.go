@@ -58,7 +58,7 @@ func (r *Runner) askApproval(ctx context.Context, c *call) *refusal {
 	case c.ticket.Covers(c.resume()):
 		return nil
 	}
-	return turnedAway(r.explain(c.ticket))
+	return turnedAway(causeApproval, r.explain(c.ticket))
 }
 
 func (r *Runner) spendApproval(ctx context.Context, c *call) *refusal {

@@ -10,8 +10,8 @@ import (
 )
 
 // turnedAway is a refusal whose reason the caller is told.
-func turnedAway(reason string) *refusal {
-	return &refusal{status: pb.RunStatus_RUN_STATUS_DENIED, reason: reason}
+func turnedAway(c cause, reason string) *refusal {
+	return &refusal{status: pb.RunStatus_RUN_STATUS_DENIED, cause: c, reason: reason}
 }
 
 // passControls takes what an admitted call uses up: a slot, its place in each
@@ -63,8 +63,10 @@ func (c *call) limits() (limits []limit.Limit) {
 func limited(err error) *refusal {
 	_, exceeded := errors.AsType[*limit.Exceeded](err)
 	switch {
-	case exceeded || errors.Is(err, limit.ErrBusy):
-		return turnedAway(err.Error())
+	case exceeded:
+		return turnedAway(causeRate, err.Error())
+	case errors.Is(err, limit.ErrBusy):
+		return turnedAway(causeConcurrency, err.Error())
 	case errors.Is(err, context.Canceled):
 		return &refusal{status: pb.RunStatus_RUN_STATUS_CANCELLED, reason: "the call was cancelled"}
 	}

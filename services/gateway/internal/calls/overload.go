@@ -13,7 +13,8 @@ const maxBatchBytes = 16 << 20
 
 // overloaded is the refusal of a call past the gateway's own cap.
 func (r *Runner) overloaded() *refusal {
-	return turnedAway(dispatch.Overloaded(fmt.Sprintf("the gateway is running the %d calls that it may", r.MaxCalls), "gateways").Error())
+	ShedHere.Inc()
+	return turnedAway(causeOverload, dispatch.Overloaded(fmt.Sprintf("the gateway is running the %d calls that it may", r.MaxCalls), "gateways").Error())
 }
 
 // A Batch bounds the results that one request gathers.

@@ -31,7 +31,7 @@ func (r *Runner) checkOwnAccount(c *call) *refusal {
 		need = "needs you to sign in to your account again"
 	}
 	link := r.PublicURL + catalog.CredentialsPath + instance.Id
-	return &refusal{status: pb.RunStatus_RUN_STATUS_DENIED, link: link, reason: fmt.Sprintf("%s %s; connect it at %s and call again", instance.Id, need, link)}
+	return &refusal{status: pb.RunStatus_RUN_STATUS_DENIED, cause: causeSetup, link: link, reason: fmt.Sprintf("%s %s; connect it at %s and call again", instance.Id, need, link)}
 }
 
 // elicit turns a refusal into a URL elicitation, if the client takes those and has not just answered one.

@@ -10,9 +10,11 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"go.opentelemetry.io/otel/trace"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/approval"
+	"github.com/wickgate/wickgate/internal/calllog"
 	"github.com/wickgate/wickgate/internal/catalog"
 	"github.com/wickgate/wickgate/internal/definition"
 	"github.com/wickgate/wickgate/services/gateway/internal/audit"
@@ -42,6 +44,7 @@ type Runner struct {
 	Slots      *limit.Slots
 	Approvals  *approval.Store
 	Workspaces *workspace.Store
+	Log        *calllog.Log
 	// MaxCalls is how many calls may be under way at once.
 	MaxCalls int64
 
@@ -104,11 +107,14 @@ type call struct {
 	ticket *approval.Ticket
 	// left says that a worker may have run the call.
 	left bool
+	// cause is set if the gateway ended the call itself.
+	cause cause
+	// These are set while tracing is on.
+	span        trace.Span
+	traceparent string
 }
 
-// Run returns once the call's audit record is on disk. Ending ctx cancels the call.
-func (r *Runner) Run(ctx context.Context, caller *Caller, request *Request) Outcome {
-	c := r.begin(caller, request)
+func (r *Runner) run(ctx context.Context, c *call) Outcome {
 	if r.running.Add(1) > r.MaxCalls {
 		r.running.Add(-1)
 		return r.refuse(c, r.overloaded())
@@ -134,10 +140,15 @@ func (r *Runner) Run(ctx context.Context, caller *Caller, request *Request) Outc
 
 // Refuse records a call that was turned away before it could be looked at.
 func (r *Runner) Refuse(caller *Caller, tool definition.ToolID, status pb.RunStatus, reason string) Outcome {
-	return r.refuse(r.begin(caller, &Request{Tool: tool}), &refusal{status: status, reason: reason})
+	c, refused := r.begin(caller, &Request{Tool: tool}), &refusal{status: status, cause: causeInvalid, reason: reason}
+	if status == pb.RunStatus_RUN_STATUS_DENIED {
+		refused.cause = causeAccess
+	}
+	return r.report(context.Background(), c, r.refuse(c, refused))
 }
 
 func (r *Runner) refuse(c *call, refused *refusal) Outcome {
+	c.cause = refused.cause
 	outcome := c.finish(&pb.Result{Status: refused.status, Error: refused.reason})
 	r.Tally.RecordRefusal(c.caller.User, c.run)
 	if refused.link != "" {
@@ -150,6 +161,7 @@ func (r *Runner) refuse(c *call, refused *refusal) Outcome {
 }
 
 func (r *Runner) unrecorded(c *call, message string) Outcome {
+	c.cause = causeAudit
 	r.Tally.Count(c.caller.User, 1)
 	return Outcome{Result: &pb.Result{Status: pb.RunStatus_RUN_STATUS_ERROR, Error: message}, Latency: time.Since(c.started)}
 }
@@ -167,6 +179,7 @@ func (r *Runner) send(ctx context.Context, c *call) *pb.Result {
 		case ctx.Err() != nil:
 			return &pb.Result{Status: pb.RunStatus_RUN_STATUS_CANCELLED, Error: "the call was cancelled"}
 		case !errors.Is(err, dispatch.ErrDeclined) || !r.readmit(ctx, c):
+			c.cause = causeOfUnsent(err)
 			return &pb.Result{Status: pb.RunStatus_RUN_STATUS_ERROR, Error: err.Error()}
 		}
 	}
@@ -197,6 +210,7 @@ func (c *call) job() *dispatch.Job {
 		WantTrace:    c.Trace,
 		Draft:        c.Draft,
 		Select:       c.Select,
+		Traceparent:  c.traceparent,
 	}}
 	if clone := c.target.Clone; clone != nil {
 		job.Call.InstanceId = clone.BaseID

@@ -24,9 +24,12 @@ const (
 // ErrDeclined means that every worker declined the call, and none ran it.
 var ErrDeclined = errors.New("no worker took the call")
 
+// ErrOverloaded is what Overloaded wraps.
+var ErrOverloaded = errors.New("overloaded")
+
 // Overloaded is the error of a call that was shed before anything was sent.
 func Overloaded(reason, whatToAdd string) error {
-	return fmt.Errorf("overloaded: %s. Nothing was run; try again in a few seconds, or ask an admin for more %s", reason, whatToAdd)
+	return fmt.Errorf("%w: %s. Nothing was run; try again in a few seconds, or ask an admin for more %s", ErrOverloaded, reason, whatToAdd)
 }
 
 var (

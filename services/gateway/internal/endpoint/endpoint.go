@@ -70,6 +70,7 @@ func (e *Endpoint) Mount(router *echo.Echo, path string, open Opener) {
 		defer x.releaseHolds()
 		defer x.out.end()
 		if failure := x.serve(c.RealIP()); failure != nil {
+			countRejection(failure)
 			x.out.reply(nil, failure, wire.June2025)
 		}
 		return nil

@@ -166,7 +166,7 @@ func (x *exchange) describe(result wire.Object) wire.Object {
 }
 
 func (x *exchange) callTool(r *request) wire.Reply {
-	ctx, done := x.cancellable(r)
+	ctx, done := x.begin(r)
 	defer done()
 	call := &ToolCall{
 		Name: r.params.Name, Arguments: r.params.Arguments, Revision: r.revision,

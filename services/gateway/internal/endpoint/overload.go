@@ -12,6 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/wickgate/wickgate/internal/budget"
+	"github.com/wickgate/wickgate/services/gateway/internal/calls"
 	"github.com/wickgate/wickgate/services/gateway/internal/dispatch"
 	"github.com/wickgate/wickgate/services/gateway/internal/wire"
 )
@@ -46,6 +47,7 @@ func newCapacity(limits Limits) *capacity {
 
 // shed is the answer to a request of which nothing was run.
 func (x *exchange) shed(reason string) *wire.Error {
+	calls.ShedHere.Inc()
 	x.runner.Tally.Count(x.caller.User, 1)
 	x.out.setHeader(echo.HeaderRetryAfter, "2")
 	return unavailable(dispatch.Overloaded(reason, "gateways"))

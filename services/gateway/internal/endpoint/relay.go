@@ -50,7 +50,7 @@ func (x *exchange) handleRelayed(r *request) wire.Reply {
 func (x *exchange) relay(r *request, local func() error) wire.Reply {
 	params := rawjson.Members(r.Params)
 	params.Delete("_meta", "inputResponses", "requestState")
-	ctx, done := x.cancellable(r)
+	ctx, done := x.begin(r)
 	defer done()
 	outcome := x.runner.Run(ctx, &x.caller, &calls.Request{
 		Tool: definition.ToolID{Instance: x.id, Operation: r.Method}, Method: true, Arguments: params.JSON(),

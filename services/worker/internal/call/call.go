@@ -16,6 +16,7 @@ import (
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/budget"
+	"github.com/wickgate/wickgate/internal/calllog"
 	"github.com/wickgate/wickgate/internal/catalog"
 	"github.com/wickgate/wickgate/internal/egress"
 	"github.com/wickgate/wickgate/internal/seal"
@@ -206,6 +207,6 @@ func (c *Call) HoldsSecret(data []byte) bool {
 // Panicked logs a panic, masked, and returns the error that fails this call alone.
 func (c *Call) Panicked(log *slog.Logger, value any, stack []byte) error {
 	message := c.MaskText(fmt.Sprint(value))
-	log.Error("an operation panicked", "instance", c.Request.InstanceId, "operation", c.Request.Operation, "panic", message, "stack", string(stack))
+	log.Error("an operation panicked", "run_id", calllog.RunID(c.Request.RunId), "instance", c.Request.InstanceId, "operation", c.Request.Operation, "panic", message, "stack", string(stack))
 	return fmt.Errorf("the operation panicked: %s; the worker's log has the stack", message)
 }

@@ -12,6 +12,7 @@ import (
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/budget"
+	"github.com/wickgate/wickgate/internal/calllog"
 	"github.com/wickgate/wickgate/internal/catalog"
 	"github.com/wickgate/wickgate/internal/definition"
 	"github.com/wickgate/wickgate/internal/egress"
@@ -29,6 +30,7 @@ type Runner struct {
 	Masters *seal.Masters
 	Guard   *egress.Guard
 	Log     *slog.Logger
+	Calls   *calllog.Log
 	// Identity returns nil for a call that needs none.
 	Identity func(*call.Call) call.Identity
 
@@ -76,14 +78,16 @@ func (r *Runner) Keys(snapshot *catalog.Snapshot) (*seal.Keys, error) {
 // Run runs one call. Whatever happens, a panic included, it returns a result without a secret.
 func (r *Runner) Run(ctx context.Context, request *pb.Call, room *budget.Hold, emit func(*pb.Event)) (result *pb.Result) {
 	c := &call.Call{Request: request, Room: room, Emit: emit}
+	ctx, observed := observe(ctx, request)
+	var err error
 	defer func() {
 		if value := recover(); value != nil {
 			result = failed(ctx, c, c.Panicked(r.Log, value, debug.Stack()))
 		}
 		result.Trace = c.Trace
+		observed.end(ctx, r.Calls, c, result, err)
 	}()
-	result, err := r.run(ctx, c)
-	if err != nil {
+	if result, err = r.run(ctx, c); err != nil {
 		return failed(ctx, c, err)
 	}
 	return result

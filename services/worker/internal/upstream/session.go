@@ -21,6 +21,7 @@ import (
 	"github.com/wickgate/wickgate/internal/definition"
 	"github.com/wickgate/wickgate/internal/egress"
 	"github.com/wickgate/wickgate/internal/rawjson"
+	"github.com/wickgate/wickgate/internal/tracing"
 )
 
 // asideTimeout bounds a message that no caller waits for.
@@ -174,6 +175,9 @@ func (s *session) exchange(x *exchange) (rawjson.Object, error) {
 func (s *session) params(x *exchange) jsontext.Value {
 	req := x.req
 	meta := append(rawjson.Object(nil), req.Meta...)
+	if parent := tracing.Parent(x.ctx); parent != "" {
+		meta.Set(tracing.Header, rawjson.Quote(parent))
+	}
 	if req.Progress {
 		meta.Set("progressToken", strconv.AppendInt(nil, x.id, 10))
 	}
