@@ -28,7 +28,7 @@ type Process struct {
 
 // Environ is this process's environment without the developer's own Wickgate settings.
 func Environ(more ...string) []string {
-	return append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "WICKGATE_") }), more...)
+	return append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "WICKGATE_") || strings.HasPrefix(v, "OTEL_") }), more...)
 }
 
 // Launch starts the process, and has it stopped when the test ends.

@@ -105,7 +105,7 @@ func Cluster(t T, options Options) *Stack {
 // SharedUp is one "wickgate up" for all tests.
 func SharedUp(t T) *Stack {
 	t.Helper()
-	return Shared(t, "up", func(t T) *Stack { return Up(t, Options{}) }).watch(t)
+	return Shared(t, "up", func(t T) *Stack { return Up(t, Options{Env: []string{WithMetrics}}) }).watch(t)
 }
 
 // SharedCluster is one cluster, of two gateways and two workers, for all tests.
