@@ -51,6 +51,8 @@ env: {}
 drainDelaySeconds: 10
 
 control:
+  # Leaves an empty database empty, and control unready, until a backup is restored into it.
+  awaitRestore: false
   # Used while autoscaling is off.
   replicas: 2
   autoscaling: {enabled: false, minReplicas: 2, maxReplicas: 4, cpuPercent: 70}
@@ -71,13 +73,13 @@ control:
   tolerations: []
   affinity: {}
 
-# These two also take every key of control.
+# These two also take the keys of control, but for awaitRestore.
 gateway:
   replicas: 2
   autoscaling: {enabled: true, minReplicas: 2, maxReplicas: 10, cpuPercent: 70}
   resources:
     requests: {cpu: 500m, memory: 512Mi}
-    limits: {memory: 1536Mi}
+    limits: {memory: 1Gi}
 
 worker:
   replicas: 2
@@ -90,7 +92,7 @@ worker:
     utilizationPercent: 0
   resources:
     requests: {cpu: 500m, memory: 512Mi}
-    limits: {memory: 1536Mi}
+    limits: {memory: 1Gi}
 
 # On OpenShift, set the three ids to null.
 podSecurityContext:

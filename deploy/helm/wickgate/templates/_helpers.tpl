@@ -78,17 +78,6 @@ wickgate-{{ last . }}
 {{- end -}}
 {{- end -}}
 
-{{/* Takes resources. Go collects harder as it nears this, instead of being killed at the limit. */}}
-{{- define "wickgate.goMemoryLimit" -}}
-{{- $limit := dig "limits" "memory" "" (. | default dict) | toString -}}
-{{- $mebibytes := get (dict "Mi" 1 "M" 0.95 "Gi" 1024 "G" 953) (regexFind "[A-Za-z]+$" $limit) -}}
-{{- if $mebibytes -}}
-{{ mulf (regexFind "^[0-9.]+" $limit) $mebibytes 0.85 | int }}MiB
-{{- else -}}
-off
-{{- end -}}
-{{- end -}}
-
 {{/* What the specs of all pods share. */}}
 {{- define "wickgate.pod" -}}
 {{- $ := first . -}}

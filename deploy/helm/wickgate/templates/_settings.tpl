@@ -16,7 +16,6 @@ database-url: {name: {{ $.Values.database.existingSecret | default (include "wic
 {{- define "wickgate.env" -}}
 {{- $ := first . -}}
 {{- $role := last . -}}
-GOMEMLIMIT: {{ include "wickgate.goMemoryLimit" (get $.Values $role).resources | quote }}
 WICKGATE_LISTEN: ":8700"
 WICKGATE_METRICS_LISTEN: ":8720"
 WICKGATE_LOG_FORMAT: json
@@ -38,6 +37,9 @@ WICKGATE_TRUSTED_PROXIES: {{ join "," . | quote }}
 {{- end }}
 {{- if eq $role "control" }}
 WICKGATE_NATS_REPLICAS: {{ min 3 $.Values.nats.replicas }}
+{{- if $.Values.control.awaitRestore }}
+WICKGATE_AWAIT_RESTORE: true
+{{- end }}
 {{- else }}
 WICKGATE_GRPC_LISTEN: ":8710"
 {{- end }}

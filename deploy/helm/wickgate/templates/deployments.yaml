@@ -25,7 +25,7 @@ spec:
       annotations: {{ toJson $annotations }}
     spec:
       {{- include "wickgate.pod" $this | nindent 6 }}
-      terminationGracePeriodSeconds: {{ add $.Values.drainDelaySeconds 55 }}
+      terminationGracePeriodSeconds: {{ add $.Values.drainDelaySeconds 35 }}
       containers:
         - name: {{ $role }}
           image: "{{ $.Values.image.repository }}:{{ $.Values.image.tag | default $.Chart.AppVersion }}"

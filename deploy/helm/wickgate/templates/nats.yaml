@@ -82,7 +82,7 @@ spec:
             {{- if $tls }}
             - {name: CERTIFICATES, value: /etc/nats/tls}
             {{- end }}
-            - {name: GOMEMLIMIT, value: {{ include "wickgate.goMemoryLimit" .Values.nats.resources | quote }}}
+            - {name: GOMEMLIMIT, valueFrom: {resourceFieldRef: {resource: limits.memory}}}
           ports:
             - {name: client, containerPort: 4222}
             - {name: route, containerPort: 6222}
@@ -100,6 +100,9 @@ spec:
           readinessProbe:
             httpGet: {path: "/healthz?js-server-only=true", port: monitor}
             timeoutSeconds: 5
+          # Lame duck mode hands over the streams and the clients, and ends the container.
+          lifecycle:
+            preStop: {exec: {command: [sh, -c, "kill -USR2 1 && sleep 50"]}}
           resources: {{ toJson .Values.nats.resources }}
           securityContext: {{- include "wickgate.containerSecurity" $ | nindent 12 }}
           volumeMounts:
