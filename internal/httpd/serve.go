@@ -18,7 +18,9 @@ type ServeFunc func(ctx context.Context, handler http.Handler) error
 // On serves on a listener of the service's own.
 func On(listener net.Listener) ServeFunc {
 	return func(ctx context.Context, handler http.Handler) error {
+		var admitted newcomers
 		server := &http.Server{
+			ConnState:         admitted.track,
 			Handler:           handler,
 			ReadHeaderTimeout: 10 * time.Second,
 			IdleTimeout:       2 * time.Minute,
@@ -33,6 +35,10 @@ func On(listener net.Listener) ServeFunc {
 		}
 		drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), DrainTimeout)
 		defer cancel()
+		deadline := time.Now().Add(admitPatience)
+		closePort(listener, deadline)
+		<-failed
+		admitted.await(deadline)
 		if server.Shutdown(drain) != nil {
 			return server.Close()
 		}

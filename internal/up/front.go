@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -72,10 +71,8 @@ func (f *front) ready(ctx context.Context) error {
 		if service == &f.control && f.begun.Load() {
 			continue
 		}
-		answer := httptest.NewRecorder()
-		service.ServeHTTP(answer, httptest.NewRequestWithContext(ctx, http.MethodGet, "http://localhost/readyz", nil))
-		if answer.Code != http.StatusOK {
-			return fmt.Errorf("%s: %s", name, strings.TrimSpace(answer.Body.String()))
+		if err := httpd.Readiness(ctx, service); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	f.begun.Store(true)
