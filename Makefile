@@ -5,7 +5,7 @@ export PATH := $(TOOLS)/bin:$(PATH)
 # Tests start the binary, whose sources Go's test cache does not watch.
 GO_TEST := go test -count=1
 
-.PHONY: run build test check lint generate fresh deploy-check conformance corpus faults bench tools console lint-web browser browser-speed
+.PHONY: run build test check lint generate fresh deploy-check release conformance corpus faults bench tools console lint-web browser browser-speed
 
 ## run: build, and start everything on one port
 run: build
@@ -24,7 +24,7 @@ check: lint lint-web fresh deploy-check conformance browser
 
 ## lint: Go and protobuf
 lint: tools
-	golangci-lint run --build-tags corpus,faults,conformance $$(go list -m -f '{{.Dir}}/...')
+	golangci-lint run --build-tags corpus,deploy,faults,conformance $$(go list -m -f '{{.Dir}}/...')
 	cd api/proto && buf lint
 
 ## generate: rewrite the generated code
@@ -57,10 +57,14 @@ web/node_modules: web/package-lock.json | tools
 	cd web && npm ci --ignore-scripts
 	@touch $@
 
-## deploy-check: validate the deployment files
+## deploy-check: the image, Compose, the chart and the release, as far as they go without a container engine
 deploy-check: tools
-	docker-compose -f deploy/compose.yaml config --quiet
-	caddy adapt --config deploy/Caddyfile >/dev/null
+	goreleaser check
+	$(GO_TEST) -tags deploy ./e2e/deploy
+
+## release: archives for Linux and macOS in dist/; RELEASE=--snapshot builds them without a tag
+release: tools
+	goreleaser release --clean $(RELEASE)
 
 ## conformance: the official MCP suite and clients, through gateways and workers
 conformance: e2e/conformance/node_modules

@@ -50,6 +50,7 @@ type composeProject struct {
 	httpPort, url string
 	names         *nameServer
 	lastAddress   netip.Addr
+	loaded        bool
 }
 
 func newComposeProject(t *testing.T) *composeProject {
@@ -138,8 +139,11 @@ func (p *composeProject) scaleUp(name string) (replica *container, stop func()) 
 	own.listen(8700, address.String()+":"+p.httpPort)
 	own.listen(8710, address.String()+":"+freePort())
 	own.listen(8720, address.String()+":"+freePort())
-	replica = p.create(name, own).start(p, name+" on "+address.String())
 	p.names.replicas.Store(address, name)
+	if p.loaded {
+		time.Sleep(1200 * time.Millisecond) // the worst case: the edge knows of it before its first moment
+	}
+	replica = p.create(name, own).start(p, name+" on "+address.String())
 	return replica, func() {
 		replica.Stop(p)
 		p.names.replicas.Delete(address)
@@ -193,6 +197,7 @@ func TestComposeServesCallsAndLosesNoneWhileItScales(t *testing.T) {
 		return err == nil
 	})
 	load.AwaitCalls(t, 20)
+	p.loaded = true
 	secondGateway, _ := p.scaleUp("gateway")
 	secondWorker, _ := p.scaleUp("worker")
 	p.awaitHealthy(secondGateway, secondWorker)

@@ -193,10 +193,11 @@ func TestDefaultChartServesCallsOverTLSOnThreeNATSServers(t *testing.T) {
 
 	// A new worker has only the new CA, so it is reached only if NATS and the gateway follow their files.
 	renewCertificates(t, n, pods)
-	worker := withRole(pods, "worker")[0]
-	worker.Kill()
-	worker.Start(t)
-	worker.awaitProbes(t)
+	for _, worker := range withRole(pods, "worker") {
+		worker.Kill()
+		worker.Start(t)
+		worker.awaitProbes(t)
+	}
 	stack.Await(t, "the new worker to get a call", func() bool {
 		return shop.Run(t, stack.Command{Args: []string{"call", orderTool}}).Code == 0
 	})
