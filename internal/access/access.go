@@ -124,7 +124,7 @@ func Decide(snapshot *catalog.Snapshot, user *pb.User, instance *pb.Instance, co
 	if !verdict.Allowed {
 		return verdict
 	}
-	if lack := Lack(instance, connector.Definition, snapshot.Accounts[instance.Id] != nil); lack != "" {
+	if lack := Lack(instance, connector.Definition, snapshot.Accounts.Get(instance.Id) != nil); lack != "" {
 		return Verdict{Reason: lack}
 	}
 	return verdict

@@ -84,10 +84,10 @@ func TestWhatIsMissingIsDenied(t *testing.T) {
 
 func TestATokenWorksUntilItExpires(t *testing.T) {
 	hash := HashToken("secret")
-	snapshot := &catalog.Snapshot{
-		Users:  map[string]*pb.User{"ana": {Id: "ana"}},
-		Tokens: map[string]*pb.Token{string(hash[:]): {UserId: "ana", ExpiresAt: 100}},
-	}
+	snapshot, _ := new(catalog.Snapshot).Apply(&pb.Change{Entries: []*pb.Entry{
+		{Value: &pb.Entry_User{User: &pb.User{Id: "ana"}}},
+		{Value: &pb.Entry_Token{Token: &pb.Token{Hash: hash[:], UserId: "ana", ExpiresAt: 100}}},
+	}})
 	for _, c := range []struct {
 		bearer string
 		now    int64

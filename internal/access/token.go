@@ -34,8 +34,8 @@ func Authenticate(snapshot *catalog.Snapshot, bearer string, now time.Time) (*pb
 
 // Holder is Authenticate for a token whose hash is known. The user carries the token's scope.
 func Holder(snapshot *catalog.Snapshot, hash []byte, now time.Time) (*pb.User, *pb.Token) {
-	token := snapshot.Tokens[string(hash)]
-	user := snapshot.Users[token.GetUserId()]
+	token := snapshot.Tokens.Get(string(hash))
+	user := snapshot.Users.Get(token.GetUserId())
 	switch {
 	case token == nil || user == nil || token.ExpiresAt != 0 && now.Unix() >= token.ExpiresAt:
 		return nil, nil

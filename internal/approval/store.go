@@ -97,7 +97,7 @@ func (s *Store) Waiting(ctx context.Context, snapshot *catalog.Snapshot) ([]*Tic
 		tickets = append(tickets, l.Tickets...)
 	}
 	return slices.DeleteFunc(tickets, func(t *Ticket) bool {
-		active := t.Guest != "" || snapshot.Users[t.UserID].GetActive()
+		active := t.Guest != "" || snapshot.Users.Get(t.UserID).GetActive()
 		return t.Status != Waiting || !active || !snapshot.Instances[t.Instance].GetOps()[t.Operation].GetApproval()
 	}), err
 }

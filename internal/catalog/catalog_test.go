@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -126,8 +127,8 @@ func TestRacingPublishersLoseNothingAcrossCompactions(t *testing.T) {
 	removal.Removed = true
 	revision := w.publish(removal)
 	for _, follower := range []*catalog.Follower{early, w.follow(nil)} {
-		if users := w.reach(follower, revision).Users; len(users) != 749 || users["0-0"] != nil {
-			t.Errorf("has %d users", len(users))
+		if users := w.reach(follower, revision).Users; len(slices.Collect(users.All())) != 749 || users.Get("0-0") != nil {
+			t.Errorf("has %d users", len(slices.Collect(users.All())))
 		}
 	}
 }
@@ -137,7 +138,7 @@ func TestALostStreamIsRepaired(t *testing.T) {
 	follower := w.follow(nil)
 	w.reach(follower, w.publish(user("ana")))
 	w.check(w.conn.JS.DeleteStream(t.Context(), bus.CatalogStream))
-	if users := w.reach(follower, w.publish(user("bo"))).Users; len(users) != 2 {
+	if users := w.reach(follower, w.publish(user("bo"))).Users; len(slices.Collect(users.All())) != 2 {
 		t.Errorf("has %v", users)
 	}
 }
@@ -164,7 +165,7 @@ func TestAReplicaThatRejectsARevisionIsNamedAndStopsServing(t *testing.T) {
 	roster, err := fleet.Watch(t.Context(), w.conn, fleet.Network{}, bus.Worker)
 	w.check(err)
 	follower := w.follow(func(s *catalog.Snapshot) error {
-		if s.Users["bad"] != nil {
+		if s.Users.Get("bad") != nil {
 			return errors.New("can't serve it")
 		}
 		return nil

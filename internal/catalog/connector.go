@@ -18,6 +18,8 @@ type Connector struct {
 	Entry      *pb.Definition
 	Digest     string
 	Operations []*Operation
+	// Destructive holds the positions of the destructive operations.
+	Destructive []int
 	Memo
 
 	byKey map[string]*Operation
@@ -27,6 +29,7 @@ type Connector struct {
 type Operation struct {
 	*definition.Operation
 	Connector *Connector
+	Position  int
 	Memo
 }
 
@@ -38,9 +41,12 @@ func NewConnector(entry *pb.Definition) (*Connector, error) {
 	}
 	c.byKey = make(map[string]*Operation, len(c.Ops))
 	for i := range c.Ops {
-		op := &Operation{Operation: &c.Ops[i], Connector: c}
+		op := &Operation{Operation: &c.Ops[i], Connector: c, Position: i}
 		c.Operations = append(c.Operations, op)
 		c.byKey[op.Key] = op
+		if op.Destructive {
+			c.Destructive = append(c.Destructive, i)
+		}
 	}
 	return c, nil
 }

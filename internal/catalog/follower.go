@@ -54,7 +54,7 @@ type replaced struct {
 // before it is served, and rejects it by returning an error.
 func Follow(conn *bus.Conn, member *fleet.Member, prepare func(*Snapshot) error, log *slog.Logger) *Follower {
 	f := &Follower{conn: conn, member: member, prepare: prepare, log: log}
-	f.state.Store(&followed{current: new(Snapshot)})
+	f.state.Store(&followed{current: &Snapshot{Tools: new(Memo)}})
 	return f
 }
 

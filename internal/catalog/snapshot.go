@@ -18,15 +18,19 @@ type Snapshot struct {
 	Revision   uint64
 	Connectors map[string]*Connector
 	Instances  map[string]*pb.Instance
-	Users      map[string]*pb.User
+	Users      Directory[pb.User]
 	Toolsets   map[string]*pb.Toolset
 	Providers  map[string]*pb.Provider
 	// Tokens is keyed by the bytes of the hash.
-	Tokens   map[string]*pb.Token
+	Tokens   Directory[pb.Token]
 	Keyring  *pb.Keyring
-	Accounts map[string]*pb.Account
+	Accounts Directory[pb.Account]
 	Signer   *pb.Signer
+	// Memo is for this revision. Tools lasts until a connector or an instance changes.
 	Memo
+	Tools *Memo
+
+	usersByName Directory[pb.User]
 }
 
 // EntryKey identifies an entry, removed or not.
@@ -70,11 +74,11 @@ func (s *Snapshot) Apply(change *pb.Change) (*Snapshot, error) {
 		connectors = copyOnWrite[*Connector]{entries: base.Connectors}
 		instances  = copyOnWrite[*pb.Instance]{entries: base.Instances}
 		toolsets   = copyOnWrite[*pb.Toolset]{entries: base.Toolsets}
-		users      = copyOnWrite[*pb.User]{entries: base.Users}
+		users      = usersEdit{directoryEdit[pb.User]{Directory: base.Users}, directoryEdit[pb.User]{Directory: base.usersByName}}
 		providers  = copyOnWrite[*pb.Provider]{entries: base.Providers}
-		tokens     = copyOnWrite[*pb.Token]{entries: base.Tokens}
+		tokens     = directoryEdit[pb.Token]{Directory: base.Tokens}
 		keyring    = base.Keyring
-		accounts   = copyOnWrite[*pb.Account]{entries: base.Accounts}
+		accounts   = directoryEdit[pb.Account]{Directory: base.Accounts}
 		signer     = base.Signer
 	)
 	for _, entry := range change.Entries {
@@ -92,7 +96,7 @@ func (s *Snapshot) Apply(change *pb.Change) (*Snapshot, error) {
 		case *pb.Entry_Provider:
 			providers.put(value.Provider.Key, value.Provider, entry.Removed)
 		case *pb.Entry_User:
-			users.put(value.User.Id, value.User, entry.Removed)
+			users.put(value.User, entry.Removed)
 		case *pb.Entry_Token:
 			tokens.put(string(value.Token.Hash), value.Token, entry.Removed)
 		case *pb.Entry_Keyring:
@@ -103,17 +107,24 @@ func (s *Snapshot) Apply(change *pb.Change) (*Snapshot, error) {
 			signer = value.Signer
 		}
 	}
+	tools := base.Tools
+	if tools == nil || connectors.copied || instances.copied {
+		tools = new(Memo)
+	}
 	return &Snapshot{
 		Revision:   change.Revision,
 		Connectors: connectors.entries,
 		Instances:  instances.entries,
 		Toolsets:   toolsets.entries,
-		Users:      users.entries,
+		Users:      users.byID.Directory,
 		Providers:  providers.entries,
-		Tokens:     tokens.entries,
+		Tokens:     tokens.Directory,
 		Keyring:    keyring,
-		Accounts:   accounts.entries,
+		Accounts:   accounts.Directory,
 		Signer:     signer,
+		Tools:      tools,
+
+		usersByName: users.byName.Directory,
 	}, nil
 }
 

@@ -3,6 +3,7 @@ package control_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -102,7 +103,7 @@ func TestPruneDeletesOnlyInTheSectionsPresent(t *testing.T) {
 	equal(t, "changes", changesOf(outcome), []string{"deleted user bo@example.com"})
 	equal(t, "the warning that the admin stays", pathsOf(outcome.Warnings), []string{"users"})
 	bo.refused(http.StatusUnauthorized, "GET /me", nil, "token")
-	equal(t, "served tokens", len(worker.Latest().Tokens), 1)
+	equal(t, "served tokens", len(slices.Collect(worker.Latest().Tokens.All())), 1)
 
 	api.refused(http.StatusBadRequest, "POST /apply?prune=true", `{connectors: [], instances: [{id: shop, connector: shop}]}`, "pruned")
 	api.refused(http.StatusBadRequest, "POST /apply?prune=true", `{groups: [], users: [{email: ana@example.com, groups: [support]}]}`, "pruned")

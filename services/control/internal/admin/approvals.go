@@ -51,7 +51,7 @@ func (a *Admin) waiting(ctx context.Context) (all []pending, err error) {
 	for _, t := range tickets {
 		all = append(all, pending{ticket: t, Approval: adminapi.Approval{
 			ID: t.ID, Kind: adminapi.ApprovalKindCall, Connector: snapshot.Instances[t.Instance].Connector, Instance: t.Instance, Operation: t.Operation,
-			User: cmp.Or(t.Guest, snapshot.Users[t.UserID].GetEmail()), Arguments: t.Arguments, SessionOrigins: t.SessionOrigins, RunID: t.RunID,
+			User: cmp.Or(t.Guest, snapshot.Users.Get(t.UserID).GetEmail()), Arguments: t.Arguments, SessionOrigins: t.SessionOrigins, RunID: t.RunID,
 			RequestedAt: t.RequestedAt, ExpiresAt: t.ExpiresAt, RanAt: t.RanAt,
 		}})
 	}

@@ -21,7 +21,7 @@ func (a *Admin) checkNarrowing(ctx context.Context, by Actor, key string) error 
 	}
 	callable := func(tool *pb.ToolsetTool) bool {
 		instance := snapshot.Instances[tool.InstanceId]
-		return access.Decide(snapshot, snapshot.Users[by.ID], instance, snapshot.Connectors[instance.GetConnector()], tool.Operation).Allowed
+		return access.Decide(snapshot, snapshot.Users.Get(by.ID), instance, snapshot.Connectors[instance.GetConnector()], tool.Operation).Allowed
 	}
 	if toolset := snapshot.Toolsets[key]; toolset != nil && (by.Admin || slices.ContainsFunc(toolset.Tools, callable)) {
 		return nil

@@ -24,7 +24,7 @@ func (a *Admin) perUserInstances(ctx context.Context, by Actor) (ids []string, e
 		return nil, err
 	}
 	for id, instance := range snapshot.Instances {
-		if instance.PerUser && access.ToInstance(snapshot.Users[by.ID], instance, snapshot.Connectors[instance.Connector]).Allowed {
+		if instance.PerUser && access.ToInstance(snapshot.Users.Get(by.ID), instance, snapshot.Connectors[instance.Connector]).Allowed {
 			ids = append(ids, id)
 		}
 	}

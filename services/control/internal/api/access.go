@@ -35,7 +35,7 @@ func (s *Server) viewOf(ctx context.Context, name string) (*catalog.Snapshot, *p
 	if err != nil {
 		return nil, nil, err
 	}
-	return snapshot, snapshot.Users[user.ID], nil
+	return snapshot, snapshot.Users.Get(user.ID), nil
 }
 
 func (s *Server) listTools(c echo.Context, name, only string) error {

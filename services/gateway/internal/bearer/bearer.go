@@ -54,7 +54,7 @@ func (c Credential) In(snapshot *catalog.Snapshot) Credential {
 	case c.JWT != nil:
 		c.User, _ = c.JWT.user(snapshot)
 	default:
-		c.User = snapshot.Users[c.User.GetId()]
+		c.User = snapshot.Users.Get(c.User.GetId())
 	}
 	return c
 }
@@ -81,7 +81,7 @@ func (a *Authenticator) accessToken(snapshot *catalog.Snapshot, text, path strin
 	signed, known := a.signed.get(text, now)
 	if !known {
 		var ok bool
-		if signed, ok = access.ParseSigned(text); !ok || !now.Before(signed.Expires) || !signed.By(snapshot.Tokens[string(signed.Handle)].GetVerifyKey()) {
+		if signed, ok = access.ParseSigned(text); !ok || !now.Before(signed.Expires) || !signed.By(snapshot.Tokens.Get(string(signed.Handle)).GetVerifyKey()) {
 			return c, errUnknown
 		}
 		a.signed.put(text, signed, signed.Expires)

@@ -36,15 +36,14 @@ func BenchmarkAuthenticate(b *testing.B) {
 	const issuer = "https://login.example.com"
 	public, private, _ := ed25519.GenerateKey(nil)
 	plain, narrowed, soon := access.HashToken("plain"), access.HashToken("narrowed"), time.Now().Add(time.Hour)
-	snapshot := &catalog.Snapshot{
-		Users: map[string]*pb.User{"ana": {Id: "ana", Active: true, Tags: []string{"a", "b"}}},
-		Tokens: map[string]*pb.Token{
-			string(plain[:]):    {Hash: plain[:], UserId: "ana"},
-			string(narrowed[:]): {Hash: narrowed[:], UserId: "ana", ReadOnly: true},
-			string(public):      {Hash: public, UserId: "ana", VerifyKey: public, Audience: "https://gate.example.com/mcp"},
-		},
-		Providers: map[string]*pb.Provider{"corp": {Issuer: issuer, Audience: "gate", Groups: map[string]*pb.Grant{"Sales": {}}}},
-	}
+	token := func(t *pb.Token) *pb.Entry { return &pb.Entry{Value: &pb.Entry_Token{Token: t}} }
+	snapshot, _ := new(catalog.Snapshot).Apply(&pb.Change{Entries: []*pb.Entry{
+		{Value: &pb.Entry_User{User: &pb.User{Id: "ana", Email: "ana@example.com", Active: true, Tags: []string{"a", "b"}}}},
+		{Value: &pb.Entry_Provider{Provider: &pb.Provider{Key: "corp", Issuer: issuer, Audience: "gate", Groups: map[string]*pb.Grant{"Sales": {}}}}},
+		token(&pb.Token{Hash: plain[:], UserId: "ana"}),
+		token(&pb.Token{Hash: narrowed[:], UserId: "ana", ReadOnly: true}),
+		token(&pb.Token{Hash: public, UserId: "ana", VerifyKey: public, Audience: "https://gate.example.com/mcp"}),
+	}})
 	a, keys := New(&url.URL{Scheme: "https", Host: "gate.example.com"}, nil, slog.Default()), new(keySet)
 	keys.current.Store(&fetchedKeys{[]jose.JSONWebKey{{Key: public}}, time.Now()})
 	a.keys.Store(issuer, keys)

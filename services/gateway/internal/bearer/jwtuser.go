@@ -14,28 +14,6 @@ import (
 	"github.com/wickgate/wickgate/internal/catalog"
 )
 
-type account struct{ issuer, subject string }
-
-// A directory finds a catalog's users by what a JWT says of them.
-type directory struct {
-	byEmail   map[string]*pb.User
-	byAccount map[account]*pb.User
-}
-
-func directoryOf(snapshot *catalog.Snapshot) *directory {
-	d, _ := catalog.Derive(&snapshot.Memo, func() (*directory, error) {
-		d := &directory{map[string]*pb.User{}, map[account]*pb.User{}}
-		for _, user := range snapshot.Users {
-			d.byEmail[user.Email] = user
-			if id := user.Identity; id != nil {
-				d.byAccount[account{id.Issuer, id.Subject}] = user
-			}
-		}
-		return d, nil
-	})
-	return d
-}
-
 // resolve returns the JWT's user, with the tags of the groups that it claims.
 func (j *JWT) resolve(snapshot *catalog.Snapshot) (*pb.User, error) {
 	provider := j.provider(snapshot)
@@ -49,7 +27,7 @@ func (j *JWT) resolve(snapshot *catalog.Snapshot) (*pb.User, error) {
 			tags, mapped = append(tags, grant.Tags...), true
 		}
 	}
-	known := j.lookUp(directoryOf(snapshot), provider)
+	known := j.lookUp(snapshot, provider)
 	if known == nil {
 		if !mapped {
 			return nil, errors.New("the JWT names no user here, and no group that is mapped to one of ours; ask an admin")
@@ -72,19 +50,19 @@ func (j *JWT) standIn(provider *pb.Provider) string {
 
 // lookUp lets a JWT act as a user only by their account or a verified email,
 // but takes any name in it as enough to shut out a user who is not active.
-func (j *JWT) lookUp(users *directory, provider *pb.Provider) *pb.User {
+func (j *JWT) lookUp(snapshot *catalog.Snapshot, provider *pb.Provider) *pb.User {
 	// In Okta's access tokens, sub is the login, and uid is the sub of its ID tokens.
 	for _, subject := range []string{j.standard.Subject, j.claims.Text("uid")} {
-		if user := users.byAccount[account{provider.Issuer, subject}]; user != nil {
+		if user := snapshot.UserByIdentity(provider.Issuer, subject); user != nil {
 			return user
 		}
 	}
 	for _, name := range []string{j.standIn(provider), j.standard.Subject, j.claims.Text("email"), j.claims.Text("preferred_username"), j.claims.Text("upn")} {
-		if user := users.byEmail[strings.ToLower(strings.TrimSpace(name))]; user != nil && !user.Active {
+		if user := snapshot.UserByEmail(strings.ToLower(strings.TrimSpace(name))); user != nil && !user.Active {
 			return user
 		}
 	}
-	if user := users.byEmail[j.claims.VerifiedEmail()]; user.GetIdentity() == nil {
+	if user := snapshot.UserByEmail(j.claims.VerifiedEmail()); user.GetIdentity() == nil {
 		return user
 	}
 	return nil

@@ -108,7 +108,7 @@ func (c *call) question() (*approval.Call, error) {
 		UserID: c.caller.User.Id, Scope: approval.ScopeOf(c.caller.Snapshot, c.savedID()), Operation: c.op.Key,
 		RunID: uuid.UUID(c.run.Id).String(), TTLSeconds: c.target.Instance.ApprovalTtlSeconds,
 	}
-	if c.caller.Snapshot.Users[asked.UserID] == nil {
+	if c.caller.Snapshot.Users.Get(asked.UserID) == nil {
 		asked.Guest = c.caller.User.Email
 	}
 	// Numbers keep their digits: two ids that round to one float are two calls.

@@ -61,6 +61,9 @@ func (c *Caller) Allows(t Target) func(*catalog.Operation) bool {
 	return func(op *catalog.Operation) bool { return verdict.ToOperation(c.User, t.Instance, op).Allowed }
 }
 
+// Denied lists the positions of the operations that Allows refuses.
+func (c *Caller) Denied(t Target) []int { return c.Verdict(t).Denied(c.User, t.Instance, t.Connector) }
+
 // Operations lists the operations of a target that the caller may run.
 func (c *Caller) Operations(t Target) []*catalog.Operation {
 	if !c.Lists(t) {
@@ -73,17 +76,25 @@ func (c *Caller) Operations(t Target) []*catalog.Operation {
 // Lists reports whether the caller may see a target. A saved instance that needs
 // set-up is hidden; a session's own is not, since the caller can set it up.
 func (c *Caller) Lists(t Target) bool {
-	return c.Verdict(t).Allowed && (t.Clone != nil || access.Lack(t.Instance, t.Connector.Definition, c.Snapshot.Accounts[t.Instance.Id] != nil) == "")
+	return c.Verdict(t).Allowed && (t.Clone != nil || access.Lack(t.Instance, t.Connector.Definition, c.Snapshot.Accounts.Get(t.Instance.Id) != nil) == "")
 }
 
 // Missing lists the required configs that the target lacks.
 func (t Target) Missing() []string { return access.MissingConfig(t.Instance, t.Connector.Definition) }
 
-// AllSaved lists every saved instance, by id.
-func (c *Caller) AllSaved() []Target {
-	targets, _ := catalog.Derive(&c.Snapshot.Memo, func() (targets []Target, _ error) {
+type savedTarget struct {
+	Target
+	// ready is set if it lacks nothing, whichever accounts are connected.
+	ready bool
+}
+
+// allSaved lists every saved instance, by id.
+func (c *Caller) allSaved() []savedTarget {
+	targets, _ := catalog.Derive(c.Snapshot.Tools, func() ([]savedTarget, error) {
+		targets := make([]savedTarget, 0, len(c.Snapshot.Instances))
 		for _, id := range slices.Sorted(maps.Keys(c.Snapshot.Instances)) {
-			targets = append(targets, c.Saved(id))
+			t := c.Saved(id)
+			targets = append(targets, savedTarget{t, t.Connector != nil && access.Lack(t.Instance, t.Connector.Definition, false) == ""})
 		}
 		return targets, nil
 	})
@@ -106,9 +117,17 @@ func (r *Runner) Find(ctx context.Context, caller *Caller, id, sessionID string)
 // Visible lists the targets that the caller may see: the session's own, then the saved ones.
 func (r *Runner) Visible(ctx context.Context, caller *Caller, sessionID string) ([]Target, error) {
 	clones, err := r.Workspaces.Clones(ctx, caller.Workspace(sessionID))
-	var targets []Target
+	saved := caller.allSaved()
+	targets := make([]Target, 0, len(clones)+len(saved))
 	for _, clone := range clones {
-		targets = append(targets, caller.Cloned(clone))
+		if t := caller.Cloned(clone); caller.Lists(t) {
+			targets = append(targets, t)
+		}
 	}
-	return slices.DeleteFunc(append(targets, caller.AllSaved()...), func(t Target) bool { return !caller.Lists(t) }), err
+	for _, t := range saved {
+		if caller.Verdict(t.Target).Allowed && (t.ready || caller.Lists(t.Target)) {
+			targets = append(targets, t.Target)
+		}
+	}
+	return targets, err
 }

@@ -23,7 +23,7 @@ func (r *Runner) checkOwnAccount(c *call) *refusal {
 		return nil
 	}
 	need := "needs a key or an account of your own"
-	if account := c.caller.Snapshot.Accounts[catalog.AccountID(instance.Id, c.caller.User.Id)]; account != nil {
+	if account := c.caller.Snapshot.Accounts.Get(catalog.AccountID(instance.Id, c.caller.User.Id)); account != nil {
 		expired := account.RenewAt == 0 && account.ExpiresAt != 0 && account.ExpiresAt <= time.Now().UnixMilli()
 		if account.Problem == "" && !expired {
 			return nil

@@ -2,34 +2,34 @@ package search
 
 import (
 	"context"
-	"hash/maphash"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/wickgate/wickgate/internal/catalog"
 )
 
-// shardCount weighs a search, which looks each word up in every shard, against
-// a change, which rebuilds one.
-const shardCount = 32
-
-var shardSeed = maphash.MakeSeed()
-
 // An Index covers the operations of one snapshot. Each has a place: its
 // connector's first, plus its position in the connector.
+//
+// Its shards may also hold connectors that have since been replaced. No scope
+// allows their places, so they have no part in a search.
 type Index struct {
-	shards  [shardCount]*shard
-	offsets [shardCount]int32
+	// Each shard is several times the size of the next, so there are few.
+	shards  []*shard
 	first   map[*catalog.Connector]int32
 	lengths []float32
+	// labels holds the stems of the saved instances' labels.
+	labels map[string][]string
 }
 
-// An Indexer builds each snapshot's index from the shards of the one before.
-// The zero value is ready to use.
+// shardRatio weighs a search, which looks in every shard, against how often they are merged.
+const shardRatio = 4
+
+// An Indexer builds each snapshot's index from the one before, by adding a shard
+// of the connectors that are new. The zero value is ready to use.
 type Indexer struct {
 	mu   sync.Mutex
-	last [shardCount]*shard
+	last Index
 }
 
 // Follow indexes each new revision, so that no search has to, until ctx ends.
@@ -47,31 +47,66 @@ func (x *Indexer) Follow(ctx context.Context, follower *catalog.Follower) {
 
 // Of returns a snapshot's index, and builds it if this is its first use.
 func (x *Indexer) Of(snapshot *catalog.Snapshot) *Index {
-	index, _ := catalog.Derive(&snapshot.Memo, func() (*Index, error) { return x.build(snapshot), nil })
+	index, _ := catalog.Derive(snapshot.Tools, func() (*Index, error) { return x.build(snapshot), nil })
 	return index
 }
 
 func (x *Indexer) build(snapshot *catalog.Snapshot) *Index {
-	var groups [shardCount][]*catalog.Connector
-	for key, connector := range snapshot.Connectors {
-		n := maphash.String(shardSeed, key) % shardCount
-		groups[n] = append(groups[n], connector)
-	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	index, stems := &Index{first: make(map[*catalog.Connector]int32, len(snapshot.Connectors))}, stemmer{}
-	for n, connectors := range groups {
-		slices.SortFunc(connectors, func(a, b *catalog.Connector) int { return strings.Compare(a.Key, b.Key) })
-		if x.last[n] == nil || !slices.Equal(x.last[n].connectors, connectors) {
-			x.last[n] = newShard(connectors, stems)
+	var (
+		added  []*catalog.Connector
+		places int
+		stems  = stemmer{}
+		served = make(map[*catalog.Connector]bool, len(snapshot.Connectors))
+	)
+	for _, connector := range snapshot.Connectors {
+		served[connector], places = true, places+len(connector.Operations)
+		if _, indexed := x.last.first[connector]; !indexed {
+			added = append(added, connector)
 		}
+	}
+	index := &Index{shards: x.last.shards, first: make(map[*catalog.Connector]int32, len(served)), labels: map[string][]string{}}
+	if added != nil {
+		index.shards = append(slices.Clone(index.shards), newShard(added, stems))
+	}
+	index.shards = compact(index.shards, served, places)
+	for _, shard := range index.shards {
 		place := int32(len(index.lengths))
-		index.shards[n], index.offsets[n] = x.last[n], place
-		index.lengths = append(index.lengths, x.last[n].lengths...)
-		for _, connector := range connectors {
+		index.lengths = append(index.lengths, shard.lengths...)
+		for _, connector := range shard.connectors {
 			index.first[connector] = place
 			place += int32(len(connector.Operations))
 		}
 	}
+	for _, instance := range snapshot.Instances {
+		index.labels[instance.Label] = x.last.label(instance.Label, stems)
+	}
+	x.last = *index
 	return index
+}
+
+// compact merges the last shards while they are of like size, and all once a quarter of the places are stale.
+func compact(shards []*shard, served map[*catalog.Connector]bool, places int) []*shard {
+	from, size := len(shards), 0
+	for n, shard := range slices.Backward(shards) {
+		if from == len(shards) || len(shard.lengths) <= shardRatio*size {
+			from = n
+		}
+		size += len(shard.lengths)
+	}
+	if size > places+places/3 {
+		from = 0
+	} else if from >= len(shards)-1 {
+		return shards
+	}
+	return append(shards[:from:from], merge(shards[from:], served))
+}
+
+func (x *Index) label(text string, stems stemmer) []string {
+	label, known := x.labels[text]
+	if !known {
+		stems.terms(text, func(stem string) { label = append(label, stem) })
+	}
+	return label
 }

@@ -3,8 +3,10 @@
 package search
 
 import (
+	"iter"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/wickgate/wickgate/internal/catalog"
 )
@@ -23,8 +25,23 @@ const (
 type Scope struct {
 	Connector *catalog.Connector
 	// Label is the instance's own words.
-	Label  string
-	Allows func(*catalog.Operation) bool
+	Label string
+	// Denied holds, in order, the positions of the operations that the caller may not run.
+	Denied []int
+}
+
+// allowed yields the start and end of each stretch of positions that are not denied.
+func (s *Scope) allowed() iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		start := 0
+		for _, denied := range s.Denied {
+			if !yield(start, denied) {
+				return
+			}
+			start = denied + 1
+		}
+		yield(start, len(s.Connector.Operations))
+	}
 }
 
 // A Hit is an operation of the scope with the given position.
@@ -39,8 +56,8 @@ type term struct {
 	stem string
 	// worth is how often the query has it, and then that times its rarity.
 	worth float32
-	// operations is how many match it.
-	operations float32
+	// exact and near are how many operations have it, and a stem that is near it.
+	exact, near int
 }
 
 // A match is the postings of one shard that count for one term.
@@ -48,47 +65,76 @@ type match struct {
 	term     *term
 	weight   float32
 	postings []posting
-	offset   int32
+	offset   int
 }
 
-// A ranking is one search of an index.
+// A ranking is one search of an index. Its slices are as long as the catalog, so they are reused.
 type ranking struct {
 	*Index
 	terms []term
-	// allowed marks the places of the operations that some scope allows.
-	allowed     []bool
+	// firsts holds the first place of each scope.
+	firsts []int
+	// allowed is 1 at the places of the operations that some scope allows, and else 0.
+	allowed     []uint8
+	scores      []float32
 	size        int
 	totalLength float32
 }
 
+var rankings = sync.Pool{New: func() any { return new(ranking) }}
+
+func zeroed[T any](s []T, n int) []T { return append(s[:0], make([]T, n)...) }
+
 // Rank returns the best hits, and how many there are in all. The scopes must be
 // of the index's snapshot, and ties keep their order.
 func (x *Index) Rank(query string, scopes []Scope, limit int) (best []Hit, total int) {
-	stems := stemmer{}
-	r := ranking{Index: x, terms: termsOf(query, stems), allowed: make([]bool, len(x.lengths))}
-	verdicts := make([]bool, 0, len(x.lengths))
-	for _, scope := range scopes {
-		verdicts = r.admit(scope, verdicts)
+	stems, r := stemmer{}, rankings.Get().(*ranking)
+	defer rankings.Put(r)
+	*r = ranking{
+		Index: x, terms: termsOf(query, stems),
+		firsts: r.firsts[:0], allowed: zeroed(r.allowed, len(x.lengths)), scores: zeroed(r.scores, len(x.lengths)),
 	}
-	scores := r.scores(r.matches())
-	for s, scope := range scopes {
-		var bonus float32
-		stems.terms(scope.Label, func(stem string) {
-			if find(r.terms, stem) >= 0 {
-				bonus += labelBonus
-			}
-		})
-		ops, scores := scope.Connector.Operations, scores[x.first[scope.Connector]:]
-		for i, allowed := range verdicts[:len(ops)] {
-			if score := scores[i] + bonus; allowed && score > 0 {
-				if total++; len(best) < limit || score > best[limit-1].score {
-					best = keepBest(best, Hit{s, ops[i], score}, limit)
+	for s := range scopes {
+		r.admit(&scopes[s])
+	}
+	r.score(r.matches())
+	var least float32 // what a hit must beat to be among the best
+	for s := range scopes {
+		scope, scores := &scopes[s], r.scores[r.firsts[s]:]
+		bonus := r.bonus(x.label(scope.Label, stems))
+		for start, end := range scope.allowed() {
+			found, top := survey(scores[start:end], bonus)
+			total += found
+			for i := start; top > least && i < end; i++ {
+				if score := scores[i] + bonus; score > least {
+					if best = keepBest(best, Hit{s, scope.Connector.Operations[i], score}, limit); len(best) == limit {
+						least = best[limit-1].score
+					}
 				}
 			}
 		}
-		verdicts = verdicts[len(ops):]
 	}
 	return best, total
+}
+
+// survey returns how many scores are above zero with the bonus, and the highest. Scores
+// are never negative, so they compare as their bits do, which needs no branch.
+func survey(scores []float32, bonus float32) (found int, top float32) {
+	var highest uint32
+	for _, score := range scores {
+		bits := math.Float32bits(score + bonus)
+		found, highest = found+int(-bits>>31), max(highest, bits)
+	}
+	return found, math.Float32frombits(highest)
+}
+
+func (r *ranking) bonus(label []string) (bonus float32) {
+	for _, stem := range label {
+		if find(r.terms, stem) >= 0 {
+			bonus += labelBonus
+		}
+	}
+	return bonus
 }
 
 func termsOf(query string, stems stemmer) (terms []term) {
@@ -106,53 +152,60 @@ func find(terms []term, stem string) int {
 	return slices.IndexFunc(terms, func(t term) bool { return t.stem == stem })
 }
 
-// admit appends the scope's verdict on each of its operations.
-func (r *ranking) admit(scope Scope, verdicts []bool) []bool {
+// admit counts the operations that the scope allows, unless an earlier one did.
+func (r *ranking) admit(scope *Scope) {
 	first := int(r.first[scope.Connector])
-	for i, op := range scope.Connector.Operations {
-		allowed := scope.Allows(op)
-		if verdicts = append(verdicts, allowed); allowed && !r.allowed[first+i] {
-			r.allowed[first+i] = true
-			r.size++
-			r.totalLength += r.lengths[first+i]
+	r.firsts = append(r.firsts, first)
+	for start, end := range scope.allowed() {
+		size, length, allowed := 0, float32(0), r.allowed[first+start:first+end]
+		for i, opLength := range r.lengths[first+start : first+end] {
+			if allowed[i] == 0 {
+				allowed[i], size, length = 1, size+1, length+opLength
+			}
 		}
+		r.size, r.totalLength = r.size+size, r.totalLength+length
 	}
-	return verdicts
 }
 
 func (r *ranking) matches() (matches []match) {
-	for t := range r.terms {
-		term := &r.terms[t]
-		for n, shard := range r.shards {
-			shard.lookUp(term.stem, func(postings []posting, weight float32) {
-				matches = append(matches, match{term, weight, postings, r.offsets[n]})
+	offset := 0
+	for _, shard := range r.shards {
+		allowed := r.allowed[offset:]
+		for t := range r.terms {
+			shard.lookUp(r.terms[t].stem, func(postings []posting, weight float32) {
+				matches = append(matches, match{&r.terms[t], weight, postings, offset})
+				operations := 0
 				for _, p := range postings {
-					if r.allowed[r.offsets[n]+p.op] {
-						term.operations += weight
-					}
+					operations += int(allowed[p.op])
+				}
+				if weight == nearWeight {
+					r.terms[t].near += operations
+				} else {
+					r.terms[t].exact += operations
 				}
 			})
 		}
+		offset += len(shard.lengths)
 	}
 	return matches
 }
 
-func (r *ranking) scores(matches []match) []float32 {
+func (r *ranking) score(matches []match) {
 	size := float32(r.size)
 	for t, term := range r.terms {
-		n := min(term.operations, size)
+		n := min(float32(term.exact)+nearWeight*float32(term.near), size)
 		r.terms[t].worth *= float32(math.Log(float64(1 + (size-n+0.5)/(n+0.5))))
 	}
-	scores := make([]float32, len(r.lengths))
-	perLength := saturation * lengthNorm * size / r.totalLength
+	var perLength float32
+	if r.totalLength > 0 {
+		perLength = saturation * lengthNorm * size / r.totalLength
+	}
 	for _, m := range matches {
-		weight := m.term.worth * m.weight * (saturation + 1)
+		weight, scores, lengths := m.term.worth*m.weight*(saturation+1), r.scores[m.offset:], r.lengths[m.offset:]
 		for _, p := range m.postings {
-			place := m.offset + p.op
-			scores[place] += weight * p.count / (p.count + saturation*(1-lengthNorm) + perLength*r.lengths[place])
+			scores[p.op] += weight * p.count / (p.count + saturation*(1-lengthNorm) + perLength*lengths[p.op])
 		}
 	}
-	return scores
 }
 
 func keepBest(best []Hit, hit Hit, limit int) []Hit {

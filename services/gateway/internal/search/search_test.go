@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json"
+	"pgregory.net/rapid"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/catalog"
@@ -20,16 +21,18 @@ func scopeOf(t testing.TB, label string, ops ...definition.Operation) Scope {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Scope{connector, label, func(*catalog.Operation) bool { return true }}
+	return Scope{Connector: connector, Label: label}
 }
 
-func indexOf(scopes []Scope) *Index {
-	snapshot := &catalog.Snapshot{Connectors: map[string]*catalog.Connector{}}
+func snapshotOf(scopes []Scope) *catalog.Snapshot {
+	snapshot := &catalog.Snapshot{Connectors: map[string]*catalog.Connector{}, Tools: new(catalog.Memo)}
 	for i, scope := range scopes {
 		snapshot.Connectors[fmt.Sprint(i)] = scope.Connector
 	}
-	return new(Indexer).Of(snapshot)
+	return snapshot
 }
+
+func indexOf(scopes []Scope) *Index { return new(Indexer).Of(snapshotOf(scopes)) }
 
 func rank(query string, limit int, scopes ...Scope) ([]Hit, int) {
 	return indexOf(scopes).Rank(query, scopes, limit)
@@ -87,7 +90,7 @@ func TestALabelChoosesBetweenInstances(t *testing.T) {
 func TestOperationsThatTheCallerMayNotRunChangeNothing(t *testing.T) {
 	visible := []definition.Operation{{Key: "a", Description: "salary report"}, {Key: "b", Description: "merger report"}}
 	with := scopeOf(t, "", append(slices.Clone(visible), definition.Operation{Key: "hidden", Description: "salary"})...)
-	with.Allows = func(op *catalog.Operation) bool { return op.Key != "hidden" }
+	with.Denied = []int{len(visible)}
 	ranking := func(scope Scope) (keys string) {
 		hits, total := rank("salary merger", 5, scope)
 		for _, hit := range hits {
@@ -98,6 +101,32 @@ func TestOperationsThatTheCallerMayNotRunChangeNothing(t *testing.T) {
 	if got, want := ranking(with), ranking(scopeOf(t, "", visible...)); got != want {
 		t.Errorf("got %s; want %s", got, want)
 	}
+}
+
+func TestAnIndexThatFollowedChangesRanksLikeANewOne(t *testing.T) {
+	text := rapid.StringMatching(`(red|green|blue|finance|financial)( (red|green|blue|invoice)){0,4}`)
+	rapid.Check(t, func(rt *rapid.T) {
+		var (
+			indexer Indexer
+			scopes  []Scope
+		)
+		for range 20 {
+			ops := make([]definition.Operation, rapid.IntRange(0, 12).Draw(rt, "operations"))
+			for i := range ops {
+				ops[i] = definition.Operation{Key: fmt.Sprint("op", i), Description: text.Draw(rt, "description")}
+			}
+			at := rapid.IntRange(0, len(scopes)).Draw(rt, "at")
+			scopes = slices.Replace(scopes, at, rapid.IntRange(at, min(at+2, len(scopes))).Draw(rt, "end"), scopeOf(t, "", ops...))
+			index, query := indexer.Of(snapshotOf(scopes)), text.Draw(rt, "query")
+			got, total := index.Rank(query, scopes, 5)
+			if want, wantTotal := rank(query, 5, scopes...); !slices.Equal(got, want) || total != wantTotal {
+				rt.Fatalf("got %v of %d, want %v of %d", got, total, want, wantTotal)
+			}
+			if fresh := len(indexOf(scopes).lengths); len(index.lengths) > 2*fresh {
+				rt.Fatalf("%d places for %d operations", len(index.lengths), fresh)
+			}
+		}
+	})
 }
 
 // BenchmarkRank searches invented operations whose words follow Zipf's law.
@@ -121,8 +150,12 @@ func BenchmarkRank(b *testing.B) {
 				scopes = append(scopes, scopeOf(b, "", ops...))
 			}
 			index := indexOf(scopes)
-			for b.Loop() {
-				index.Rank(text(8), scopes, 5)
+			queries := make([]string, 1000)
+			for i := range queries {
+				queries[i] = text(8)
+			}
+			for i := 0; b.Loop(); i++ {
+				index.Rank(queries[i%len(queries)], scopes, 5)
 			}
 		})
 	}

@@ -56,11 +56,46 @@ func newShard(connectors []*catalog.Connector, stems stemmer) *shard {
 			s.lengths = append(s.lengths, length)
 		}
 	}
+	return s.with(postings)
+}
+
+func (s *shard) with(postings map[string][]posting) *shard {
 	s.stems = slices.Sorted(maps.Keys(postings))
 	for _, stem := range s.stems {
 		s.postings = append(s.postings, slices.Clone(postings[stem]))
 	}
 	return s
+}
+
+// merge makes one shard of the connectors that are kept, without reading their texts again.
+func merge(shards []*shard, kept map[*catalog.Connector]bool) *shard {
+	const gone = -1
+	merged, postings := new(shard), map[string][]posting{}
+	for _, s := range shards {
+		var moved []int32
+		for _, connector := range s.connectors {
+			if !kept[connector] {
+				moved = append(moved, slices.Repeat([]int32{gone}, len(connector.Operations))...)
+				continue
+			}
+			merged.connectors = append(merged.connectors, connector)
+			for range connector.Operations {
+				moved, merged.lengths = append(moved, int32(len(merged.lengths))), append(merged.lengths, s.lengths[len(moved)])
+			}
+		}
+		for i, stem := range s.stems {
+			list := slices.Grow(postings[stem], len(s.postings[i]))
+			for _, p := range s.postings[i] {
+				if moved[p.op] != gone {
+					list = append(list, posting{moved[p.op], p.count})
+				}
+			}
+			if len(list) > 0 {
+				postings[stem] = list
+			}
+		}
+	}
+	return merged.with(postings)
 }
 
 func count(counts map[string]float32, op *catalog.Operation, stems stemmer) {

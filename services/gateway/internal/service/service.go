@@ -69,7 +69,7 @@ func (s *Service) caller(ctx context.Context, userID, ip, userAgent string) (*ca
 	if err != nil {
 		return nil, status.Error(codes.Unavailable, err.Error())
 	}
-	user := snapshot.Users[userID]
+	user := snapshot.Users.Get(userID)
 	if user == nil {
 		return nil, status.Error(codes.PermissionDenied, "there is no such user")
 	}

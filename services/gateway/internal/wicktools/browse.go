@@ -87,18 +87,21 @@ func (s *server) list(ctx context.Context, args *listArgs) (any, error) {
 		Bases           []base           `json:"session_config_bases,omitempty"`
 		NextCursor      string           `json:"next_cursor,omitempty"`
 	}{Bases: s.bases()}
+	count := func(t calls.Target) int { return len(t.Connector.Operations) - len(s.caller.Denied(t)) }
+	targets = slices.DeleteFunc(targets, func(t calls.Target) bool {
+		tools := count(t)
+		result.TotalTools += tools
+		return tools == 0 && t.Clone == nil
+	})
+	result.TotalConnectors = len(targets)
+	targets, result.NextCursor, err = page(targets, args.Cursor)
 	for _, t := range targets {
-		listed := listedInstance{infoOf(t), len(s.caller.Operations(t)), statusOf(t), "connector"}
+		listed := listedInstance{infoOf(t), count(t), statusOf(t), "connector"}
 		if t.Clone != nil {
 			listed.Kind = "session"
-		} else if listed.TotalTools == 0 {
-			continue
 		}
 		result.Connectors = append(result.Connectors, listed)
-		result.TotalConnectors++
-		result.TotalTools += listed.TotalTools
 	}
-	result.Connectors, result.NextCursor, err = page(result.Connectors, args.Cursor)
 	return result, err
 }
 
@@ -143,17 +146,18 @@ func (s *server) get(ctx context.Context, args *getArgs) (any, error) {
 		result.Categories, result.NextCursor, err = page(categoriesOf(ops), args.Cursor)
 		return result, err
 	}
-	var listed []toolInfo
-	for _, op := range ops {
-		if selector == "" || strings.EqualFold(selector, cmp.Or(op.Category, untitledGroup)) {
-			listed = append(listed, toolOf(target, op))
-		}
-	}
-	if listed == nil {
+	ops = slices.DeleteFunc(ops, func(op *catalog.Operation) bool {
+		return selector != "" && !strings.EqualFold(selector, cmp.Or(op.Category, untitledGroup))
+	})
+	if len(ops) == 0 {
 		return nil, fmt.Errorf("%.128q is neither an operation nor a category of %s; call wick_get without a selector to see them", selector, args.ID)
 	}
+	ops, result.NextCursor, err = page(ops, args.Cursor)
+	listed := make([]toolInfo, len(ops))
+	for i, op := range ops {
+		listed[i] = toolOf(target, op)
+	}
 	result.Tools = &listed
-	listed, result.NextCursor, err = page(listed, args.Cursor)
 	return result, err
 }
 

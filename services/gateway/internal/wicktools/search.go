@@ -42,7 +42,7 @@ func (s *server) search(ctx context.Context, args *searchArgs) (any, error) {
 	}
 	scopes := make([]search.Scope, len(targets))
 	for i, t := range targets {
-		scopes[i] = search.Scope{Connector: t.Connector, Label: t.Instance.Label, Allows: s.caller.Allows(t)}
+		scopes[i] = search.Scope{Connector: t.Connector, Label: t.Instance.Label, Denied: s.caller.Denied(t)}
 	}
 	hits, total := s.indexer.Of(s.caller.Snapshot).Rank(args.Query, scopes, min(cmp.Or(args.Limit, defaultHits), maxHits))
 	var found []toolInfo

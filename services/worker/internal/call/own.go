@@ -30,7 +30,7 @@ func (c *Call) OwnKeys() *OwnKeys {
 	if _, signsIn := c.Connector.OAuth(); signsIn {
 		return nil
 	}
-	return &OwnKeys{c.AccountID(), c.Snapshot.Accounts[c.AccountID()]}
+	return &OwnKeys{c.AccountID(), c.Snapshot.Accounts.Get(c.AccountID())}
 }
 
 // Generation changes when the user enters other keys.

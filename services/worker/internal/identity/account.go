@@ -47,7 +47,7 @@ func (s *Source) newAccount(c *call.Call) *account {
 func (a *account) current() (entry *pb.Account, token string, err error) {
 	snapshot := a.source.Catalog.Latest()
 	if entry = a.given; entry == nil {
-		entry = snapshot.Accounts[a.id]
+		entry = snapshot.Accounts.Get(a.id)
 	}
 	if entry.GetSealedToken() == "" {
 		return entry, "", nil
@@ -152,4 +152,4 @@ func (a *account) Challenged(ctx context.Context, resp *http.Response, retried b
 	return err == nil, err
 }
 
-func (a *account) Epoch() int64 { return a.source.Catalog.Latest().Accounts[a.id].GetConnectedAt() }
+func (a *account) Epoch() int64 { return a.source.Catalog.Latest().Accounts.Get(a.id).GetConnectedAt() }

@@ -49,7 +49,7 @@ type sso struct {
 func (s *sso) Authorize(_ context.Context, target *url.URL, header http.Header) error {
 	snapshot, user := s.source.Catalog.Latest(), systemUser
 	if s.userID != "" {
-		user = snapshot.Users[s.userID]
+		user = snapshot.Users.Get(s.userID)
 	}
 	if !user.GetActive() {
 		return errors.New("the sso scheme signs only for active users who have an account here; sign in to the console once, or ask an admin")

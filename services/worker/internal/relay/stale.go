@@ -11,7 +11,7 @@ import (
 func (r *Relay) endStaleSessions(snapshot *catalog.Snapshot) {
 	current := map[string]bool{} // by target ID
 	r.pool.Keep(func(target *upstream.Target, user string) bool {
-		if user != "" && !snapshot.Users[user].GetActive() {
+		if user != "" && !snapshot.Users.Get(user).GetActive() {
 			return false
 		}
 		if _, known := current[target.ID]; !known {

@@ -107,7 +107,7 @@ func (r *Relay) asSystem(snapshot *catalog.Snapshot, key string) (*upstream.Targ
 		first := firstInstances{}
 		for _, id := range slices.Backward(slices.Sorted(maps.Keys(snapshot.Instances))) {
 			instance := snapshot.Instances[id]
-			if !instance.Disabled && (snapshot.Accounts[id] != nil || snapshot.Accounts[first[instance.Connector].GetId()] == nil) {
+			if !instance.Disabled && (snapshot.Accounts.Get(id) != nil || snapshot.Accounts.Get(first[instance.Connector].GetId()) == nil) {
 				first[instance.Connector] = instance
 			}
 		}

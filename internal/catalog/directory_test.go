@@ -1,0 +1,73 @@
+package catalog
+
+import (
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
+)
+
+func userEntry(user *pb.User, removed bool) *pb.Entry {
+	return &pb.Entry{Removed: removed, Value: &pb.Entry_User{User: user}}
+}
+
+func TestEverySnapshotKeepsItsOwnUsersUnderAllTheirNames(t *testing.T) {
+	names := []string{"a", "b", "c", "d"}
+	rapid.Check(t, func(t *rapid.T) {
+		snapshots, models := []*Snapshot{{}}, []map[string]*pb.User{{}}
+		for i := range 5 {
+			var entries []*pb.Entry
+			model, emails := maps.Clone(models[i]), rapid.Permutation(names).Draw(t, "emails")
+			for n, id := range rapid.Permutation(names).Draw(t, "ids") {
+				if rapid.Bool().Draw(t, "removed") {
+					delete(model, id)
+					entries = append(entries, userEntry(&pb.User{Id: id}, true))
+				} else {
+					model[id] = &pb.User{Id: id, Email: emails[n], Identity: &pb.Identity{Issuer: "corp", Subject: emails[n]}}
+					entries = append(entries, userEntry(model[id], false))
+				}
+			}
+			next, _ := snapshots[i].Apply(&pb.Change{Entries: entries})
+			snapshots, models = append(snapshots, next), append(models, model)
+		}
+		for i, s := range snapshots {
+			byEmail := map[string]*pb.User{}
+			for _, user := range models[i] {
+				byEmail[user.Email] = user
+			}
+			for _, name := range names {
+				if s.Users.Get(name) != models[i][name] || s.UserByEmail(name) != byEmail[name] || s.UserByIdentity("corp", name) != byEmail[name] {
+					t.Fatalf("snapshot %d is wrong about %q", i, name)
+				}
+			}
+			if got := len(slices.Collect(s.Users.All())); got != len(models[i]) {
+				t.Fatalf("snapshot %d has %d users, want %d", i, got, len(models[i]))
+			}
+		}
+	})
+}
+
+func TestChangingOneUserDoesNotCopyTheOthers(t *testing.T) {
+	const users, changes = 10_000, 100
+	all := new(pb.Change)
+	for i := range users {
+		all.Entries = append(all.Entries, userEntry(&pb.User{Id: fmt.Sprint(i), Email: fmt.Sprint(i)}, false))
+	}
+	s, _ := new(Snapshot).Apply(all)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for i := range changes {
+		if next, _ := s.Apply(&pb.Change{Entries: all.Entries[i : i+1]}); next.Tools != s.Tools {
+			t.Fatal("what was derived from the tools is lost")
+		}
+	}
+	runtime.ReadMemStats(&after)
+	if each := (after.TotalAlloc - before.TotalAlloc) / changes; each > 4*users {
+		t.Errorf("a change allocates %d bytes", each)
+	}
+}
