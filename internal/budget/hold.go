@@ -1,6 +1,7 @@
 package budget
 
 import (
+	"runtime"
 	"context"
 	"errors"
 	"io"
@@ -129,6 +130,10 @@ func (m *meter) Read(p []byte) (n int, err error) {
 		p = p[:min(len(p), Small+1-m.read)]
 	} else if err := m.hold.Need(m.ctx, m.most); err != nil {
 		return 0, err
+	} else {
+		// Dozens of bodies that decompress for a whole time slice each would
+		// keep small calls and the catalog's lease waiting for seconds.
+		runtime.Gosched()
 	}
 	n, err = m.ReadCloser.Read(p)
 	m.read += n

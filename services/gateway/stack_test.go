@@ -2,6 +2,7 @@ package gateway_test
 
 import (
 	"context"
+	"crypto/rand"
 	"io"
 	"log/slog"
 	"net"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,6 +20,7 @@ import (
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/access"
+	"github.com/wickgate/wickgate/internal/budget"
 	"github.com/wickgate/wickgate/internal/bus"
 	"github.com/wickgate/wickgate/internal/bus/bustest"
 	"github.com/wickgate/wickgate/internal/catalog"
@@ -57,7 +60,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func newStack(t *testing.T) *stack {
+func newStack(t *testing.T, edits ...func(*gateway.Config)) *stack {
 	t.Parallel()
 	s := &stack{t: t, nats: bustest.Start(t)}
 	s.control = bustest.Connect(t, s.nats, bus.Control)
@@ -81,9 +84,13 @@ func newStack(t *testing.T) *stack {
 		listener := must(net.Listen("tcp", "127.0.0.1:0"))
 		s.gateways = append(s.gateways, "http://"+listener.Addr().String())
 		background(t, func(ctx context.Context) error {
-			return gateway.Run(ctx, gateway.Config{
+			cfg := gateway.Config{
 				PublicURL: "https://gate.example.com", Bus: s.nats.Config(bus.Gateway), Serve: httpd.On(listener), Log: slog.Default(),
-			})
+			}
+			for _, edit := range edits {
+				edit(&cfg)
+			}
+			return gateway.Run(ctx, cfg)
 		})
 	}
 	return s
@@ -172,11 +179,20 @@ type scriptedWorker struct {
 	pb.UnimplementedWorkerServiceServer
 	script script
 	die    func()
+	load   *pb.Load
+	// queued counts the calls that were told to wait for a slot.
+	queued atomic.Int64
+	parked sync.Map
 }
 
 func (s *stack) addWorker(answer script) {
+	s.runWorker(&scriptedWorker{script: answer, load: &pb.Load{Slots: 100}})
+}
+
+func (s *stack) runWorker(w *scriptedWorker) {
 	member := must(fleet.Join(bustest.Connect(s.t, s.nats, bus.Worker), fleet.Network{}))
-	pb.RegisterWorkerServiceServer(member.Server, &scriptedWorker{script: answer, die: member.Server.Stop})
+	w.die = member.Server.Stop
+	pb.RegisterWorkerServiceServer(member.Server, w)
 	member.Update(func(status *pb.Replica) { status.Revision = 1 })
 	background(s.t, member.Run)
 }
@@ -188,6 +204,7 @@ func (w *scriptedWorker) Calls(stream pb.WorkerService_CallsServer) error {
 		defer mu.Unlock()
 		_ = stream.Send(&pb.EventBatch{Events: []*pb.Event{event}})
 	}
+	send(&pb.Event{Kind: &pb.Event_Load{Load: w.load}})
 	cancels := map[uint64]context.CancelFunc{}
 	for {
 		batch, err := stream.Recv()
@@ -200,14 +217,32 @@ func (w *scriptedWorker) Calls(stream pb.WorkerService_CallsServer) error {
 				cancels[id]()
 				continue
 			}
+			if command.Wait {
+				w.queued.Add(1)
+			}
 			var ctx context.Context
 			ctx, cancels[id] = context.WithCancel(stream.Context())
 			go func() {
 				emit := func(p *pb.Progress) { send(&pb.Event{CallId: id, Kind: &pb.Event_Progress{Progress: p}}) }
-				send(&pb.Event{CallId: id, Kind: &pb.Event_Result{Result: w.script(ctx, command.GetCall(), emit, w.die)}})
+				send(w.last(id, w.script(ctx, command.GetCall(), emit, w.die)))
 			}()
 		}
 	}
+}
+
+// last parks a large result, as a real worker does.
+func (w *scriptedWorker) last(id uint64, result *pb.Result) *pb.Event {
+	if len(result.GetBody()) <= budget.Small {
+		return &pb.Event{CallId: id, Kind: &pb.Event_Result{Result: result}}
+	}
+	ticket := rand.Text()
+	w.parked.Store(ticket, result)
+	return &pb.Event{CallId: id, Kind: &pb.Event_Parked{Parked: &pb.Parked{Ticket: ticket, Size: int64(len(result.Body))}}}
+}
+
+func (w *scriptedWorker) Collect(_ context.Context, request *pb.CollectRequest) (*pb.Result, error) {
+	result, _ := w.parked.LoadAndDelete(request.Ticket)
+	return result.(*pb.Result), nil
 }
 
 // open sends a request as a user. Headers come in pairs of name and value.

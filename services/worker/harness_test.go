@@ -200,7 +200,9 @@ type pending struct {
 }
 
 // begin sends a call. What it leaves unset names the operation "op" of "main".
-func (r *rig) begin(call *pb.Call) pending {
+func (r *rig) begin(call *pb.Call) pending { return r.command(call, false) }
+
+func (r *rig) command(call *pb.Call, wait bool) pending {
 	full := &pb.Call{InstanceId: "main", Operation: "op", Version: 1, UserId: user, Revision: uint64(len(r.entries))}
 	proto.Merge(full, call)
 	r.mu.Lock()
@@ -208,9 +210,12 @@ func (r *rig) begin(call *pb.Call) pending {
 	r.nextID++
 	p := pending{r, r.nextID, make(chan *pb.Event, 1)}
 	r.events.Store(p.id, p.events)
-	r.check(r.stream.Send(&pb.CommandBatch{Commands: []*pb.Command{{CallId: p.id, Kind: &pb.Command_Call{Call: full}}}}))
+	r.check(r.stream.Send(&pb.CommandBatch{Commands: []*pb.Command{{CallId: p.id, Wait: wait, Kind: &pb.Command_Call{Call: full}}}}))
 	return p
 }
+
+// hangUp ends the calls that a test leaves under way.
+func (r *rig) hangUp() { r.check(r.stream.CloseSend()) }
 
 func (p pending) cancel() {
 	p.check(p.stream.Send(&pb.CommandBatch{Commands: []*pb.Command{{CallId: p.id, Kind: &pb.Command_Cancel{Cancel: &pb.Cancel{}}}}}))

@@ -85,6 +85,10 @@ func (r *eventReader) line(before int) (line []byte, err error) {
 				return nil, err
 			}
 		}
+		if len(line) > budget.Small && cap(line)-len(line) < r.in.Size() {
+			// append would grow it by a quarter, and leave five times its size as garbage.
+			line = append(make([]byte, 0, min(4*len(line), r.limit+2*r.in.Size())), line...)
+		}
 		var part []byte
 		part, err = r.in.ReadSlice('\n')
 		if line = append(line, part...); len(line) > r.limit+len("data: \r\n") {
