@@ -58,13 +58,17 @@ web/node_modules: web/package-lock.json | tools
 	@touch $@
 
 ## deploy-check: the image, Compose, the chart and the release, as far as they go without a container engine
-deploy-check: tools
+deploy-check: tools monitoring-check
 	goreleaser check
 	$(GO_TEST) -tags deploy ./e2e/deploy
 
 ## release: archives for Linux and macOS in dist/; RELEASE=--snapshot builds them without a tag
 release: tools
 	goreleaser release --clean $(RELEASE)
+
+## monitoring-check: test the alert rules and the dashboard's queries; needs promtool
+monitoring-check: tools
+	deploy/monitoring/check.sh
 
 ## conformance: the official MCP suite and clients, through gateways and workers
 conformance: e2e/conformance/node_modules
