@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"maps"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -23,7 +24,9 @@ var cases = map[string]func(*bench){
 	"latency": (*bench).addedLatency,
 	"start":   (*bench).firstStart,
 	"change":  (*bench).changeDelay,
-	"catalog": (*bench).largeCatalogs,
+	"wide":    (*bench).wide,
+	"tenfold": (*bench).tenfold,
+	"history": (*bench).history,
 	"scale":   (*bench).scaling,
 	"memory":  (*bench).memory,
 	"soak":    (*bench).soak,
@@ -34,6 +37,8 @@ type bench struct {
 	cases    []string
 	duration time.Duration
 	rounds   int
+	rows     *regexp.Regexp
+	runs     int
 	cpu      bool
 
 	cleanups []func()
@@ -43,10 +48,13 @@ type bench struct {
 func main() {
 	log.SetFlags(0)
 	b := &bench{}
-	names := flag.String("cases", "small,write,proxy,large,latency,start,change,catalog,scale,memory", "what to measure")
+	names := flag.String("cases", "small,write,proxy,large,latency,start,change,wide,tenfold,scale,memory", "what to measure")
 	flag.DurationVar(&b.duration, "d", 10*time.Second, "length of one run")
 	flag.IntVar(&b.rounds, "rounds", 3, "runs of each subject")
 	flag.BoolVar(&b.cpu, "cpu", false, "measure CPU time per call (Linux) instead of the audit's lag")
+	b.rows = regexp.MustCompile("")
+	flag.TextVar(b.rows, "rows", b.rows, "a `regexp` that picks rows of wide and tenfold by name")
+	flag.IntVar(&b.runs, "runs", 10_000_000, "how many runs history reads")
 	flag.Parse()
 	b.cases = strings.Split(*names, ",")
 	for _, name := range b.cases {
