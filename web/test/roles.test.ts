@@ -83,6 +83,36 @@ test('an auditor, by a group, verifies the trail and sees its stream', async (t)
   assert.ok(siem.seen.some(({ body }) => body.includes('"type":"change"')))
 })
 
+test('an auditor is offered no change', async (t) => {
+  await app.api('POST', '/toolsets', { key: 'reading', tools: ['conn:wiki/read'] })
+  const page = await app.open(t, '/', 'cy@example.com')
+  const shown = {
+    '/connectors': 'Billing',
+    '/connectors/wiki?tab=settings': 'Details',
+    '/connectors/wiki?tab=versions': 'Version 1',
+    '/instances/wiki': 'API key',
+    '/instances/wiki?tab=operations': 'Read it.',
+    '/instances/wiki?tab=access': 'ana@example.com',
+    '/instances/wiki?tab=settings': 'Privacy',
+    '/toolsets': 'reading',
+    '/toolsets/reading': 'conn:wiki/read',
+    '/admin/users': 'bo@example.com',
+    '/admin/users/bo@example.com': 'Profile and access',
+    '/admin/users/bo@example.com?tab=tokens': 'No tokens yet',
+    '/admin/groups/security': 'cy@example.com',
+    '/admin/tags/custom:wiki': 'ana@example.com',
+    '/admin/providers': 'No provider yet',
+  }
+  for (const [path, text] of Object.entries(shown)) {
+    await page.goto(path)
+    await sees(page.getByRole('main'), text)
+    const offered = page.locator(
+      'main :is(button:not([role=tab], [aria-label^=Copy]), form :is(input, textarea):not([type=search], [type=hidden]), a[href$="/new"], a[href$="/edit"]):not(:disabled):visible',
+    )
+    assert.deepEqual(await offered.evaluateAll((all) => all.map(({ outerHTML }) => outerHTML.slice(-150))), [], path)
+  }
+})
+
 test('the link in a refused call leads to where the user enters their own key', async (t) => {
   const settings = await app.open(t, '/instances/wiki')
   await tab(settings, 'Settings')

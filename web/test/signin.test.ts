@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import type { Page } from 'playwright-core'
-import { admin, button, errorOf, field, inspect, sees, startConsole } from './harness/index.ts'
+import { admin, button, errorOf, field, inspect, row, sees, startConsole } from './harness/index.ts'
 
 const app = await startConsole()
 const password = 'a few unrelated words'
@@ -73,4 +73,37 @@ test('a user who is disabled is signed out at their next step', async (t) => {
   await app.api('POST', '/apply', { users: [{ email: 'bo@example.com', disabled: true }] })
   await page.reload()
   await button(page, 'Sign in').waitFor()
+})
+
+test('what was typed outlasts the sign-in, but is not shown to the next user', async (t) => {
+  const email = 'cy@example.com'
+  await app.api('POST', '/users', { email })
+  const page = await app.open(t, '/account', email)
+  await field(page, 'New password').fill(password)
+  await button(page, 'Save password').click()
+  await sees(page, 'Password saved')
+
+  await page.goto('/tokens')
+  const again = page.getByRole('dialog', { name: 'Sign in again' })
+  async function expireWhileTyping() {
+    await button(page, 'New token').click()
+    await field(page, 'Name').fill('half-typed')
+    await page.context().clearCookies()
+    await button(page, 'Create token').click()
+    await again.waitFor()
+  }
+  await expireWhileTyping()
+  await inspect(page, 'sign-in-again')
+  await signIn(page, email, 'not the password')
+  await sees(again, 'The email or the password is wrong')
+  await signIn(page, email, password)
+  await again.waitFor({ state: 'hidden' })
+  await button(page, 'Create token').click()
+  await button(page, 'Done').click()
+  await row(page, 'half-typed').waitFor()
+
+  await expireWhileTyping()
+  await signIn(page, 'ana@example.com', `${password} more`)
+  await button(page, 'Account: ana@example.com').waitFor()
+  assert.equal(await page.getByRole('dialog').count(), 0)
 })

@@ -5,7 +5,7 @@ declare global {
 }
 
 /** A number that a double would change, such as a 64-bit id or 1.10. It is written back as it was read. */
-export class ExactNumber {
+class ExactNumber {
   readonly source: string
   constructor(source: string) {
     this.source = source

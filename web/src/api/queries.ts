@@ -1,5 +1,12 @@
 import { notifications } from '@mantine/notifications'
-import { QueryCache, QueryClient, useMutation, useQuery, type UseQueryOptions } from '@tanstack/react-query'
+import {
+  MutationCache,
+  QueryCache,
+  QueryClient,
+  useMutation,
+  useQuery,
+  type UseQueryOptions,
+} from '@tanstack/react-query'
 import { ApiError, send, type Answer, type Init, type Path, type Schemas } from './client'
 
 export const isSignedOut = (error: unknown) => error instanceof ApiError && error.code === 'unauthenticated'
@@ -8,10 +15,16 @@ export const queryClient: QueryClient = new QueryClient({
   defaultOptions: { queries: { retry: false, networkMode: 'always' }, mutations: { networkMode: 'always' } },
   queryCache: new QueryCache({
     onError(error, query) {
-      if (isSignedOut(error) && query.queryKey[0] !== '/me') void queryClient.invalidateQueries({ queryKey: ['/me'] })
+      if (query.queryKey[0] !== '/me') noticeSignOut(error)
     },
   }),
+  mutationCache: new MutationCache({ onError: noticeSignOut }),
 })
+
+function noticeSignOut(error: Error) {
+  if (isSignedOut(error))
+    void queryClient.invalidateQueries({ queryKey: ['/me'], predicate: ({ state }) => state.data !== undefined })
+}
 
 type Options<T> = Omit<UseQueryOptions<T>, 'queryKey' | 'queryFn'>
 

@@ -1,6 +1,6 @@
 import { Navigate, Outlet, useMatches } from '@tanstack/react-router'
 import { Empty } from '@/ui/states'
-import { useIsIn, type Audience } from './rights'
+import { ReadOnly, useIsIn, type Audience } from './rights'
 import { Shell } from './Shell'
 import { SignedIn } from './SignedIn'
 
@@ -18,10 +18,17 @@ export function Root() {
 
 function InShell({ audience, home }: { audience: Audience; home: boolean }) {
   const closed = !useIsIn(audience)
+  const readOnly = !useIsIn('admin') && audience === 'auditor'
   if (closed && home) return <Navigate to="/tools" replace />
   return (
     <Shell>
-      {closed ? <Empty title="This page is for admins">Ask an admin if you need something from it.</Empty> : <Outlet />}
+      {closed ? (
+        <Empty title="This page is for admins">Ask an admin if you need something from it.</Empty>
+      ) : (
+        <ReadOnly value={readOnly}>
+          <Outlet />
+        </ReadOnly>
+      )}
     </Shell>
   )
 }

@@ -1,5 +1,5 @@
 import { Button, Text } from '@mantine/core'
-import { lazy, Suspense, type ReactNode } from 'react'
+import { lazy, Suspense, useEffect, useState, type ReactNode } from 'react'
 import { api } from '@/api/client'
 import { isSignedOut, useApi, useChange } from '@/api/queries'
 import { CardPage } from '@/ui/CardPage'
@@ -7,6 +7,7 @@ import { Failure } from '@/ui/states'
 import { MeContext } from './me'
 
 const SignIn = lazy(() => import('@/pages/signin/SignIn'))
+const SignInAgain = lazy(() => import('@/pages/signin/SignInAgain'))
 
 /** Shows its children to an approved user. Anyone else signs in, or waits, at the same address. */
 export function SignedIn({ children }: { children: ReactNode }) {
@@ -19,7 +20,8 @@ export function SignedIn({ children }: { children: ReactNode }) {
     // With no answer to keep, reading again would empty the sign-in form.
     refetchOnWindowFocus: ({ state }) => state.data !== undefined,
   })
-  if (isSignedOut(error))
+  const firstUser = useFirstUser(me?.user.id)
+  if (!me && isSignedOut(error))
     return (
       <Suspense>
         <SignIn />
@@ -33,8 +35,24 @@ export function SignedIn({ children }: { children: ReactNode }) {
         </CardPage>
       )
     )
+  if (me.user.id !== firstUser) return null
   if (me.user.status !== 'approved') return <Waiting email={me.user.email} />
-  return <MeContext value={me}>{children}</MeContext>
+  return (
+    <MeContext value={me}>
+      {children}
+      <Suspense>{isSignedOut(error) && <SignInAgain />}</Suspense>
+    </MeContext>
+  )
+}
+
+/** Starts afresh when someone else signs in, who must not inherit what the first user read or typed. */
+function useFirstUser(id?: string) {
+  const [first, setFirst] = useState(id)
+  if (first === undefined && id !== undefined) setFirst(id)
+  useEffect(() => {
+    if (id !== first) location.reload()
+  }, [id, first])
+  return first
 }
 
 function Waiting({ email }: { email: string }) {

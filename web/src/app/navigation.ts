@@ -22,7 +22,7 @@ import {
 } from '@tabler/icons-react'
 import type { Audience } from './rights'
 
-export interface NavGroup {
+interface NavGroup {
   title?: string
   audience?: Audience
   links: { to: string; label: string; icon: Icon; also?: string; audience?: Audience; userOnly?: boolean }[]

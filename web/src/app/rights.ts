@@ -1,3 +1,4 @@
+import { createContext, use } from 'react'
 import type { Schemas } from '@/api/client'
 import { useMe } from './me'
 
@@ -12,3 +13,14 @@ export function isIn(audience: Audience, { admin, effective_roles: roles = [] }:
 }
 
 export const useIsIn = (audience: Audience) => isIn(audience, useMe().user)
+
+/** Whether the user may change a connector and its instances. */
+export function useOwns(key: string) {
+  const { admin, effective_roles: roles = [] } = useMe().user
+  return admin || roles.includes(`owner:${key}`)
+}
+
+/** Where it is true, the buttons that change something are left out and forms are locked. */
+export const ReadOnly = createContext(false)
+
+export const useReadOnly = () => use(ReadOnly)

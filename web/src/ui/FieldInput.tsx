@@ -11,6 +11,7 @@ interface Props {
   value?: string
   onChange: (value: string) => void
   error?: ReactNode
+  disabled?: boolean
   'data-path'?: string
 }
 
@@ -21,7 +22,7 @@ const hints: Partial<Record<Schemas['Widget'], string>> = {
 }
 
 /** The input that a field's widget asks for. Its value is text, and empty means not given. */
-export function FieldInput({ field, value = '', onChange, error, 'data-path': path }: Props) {
+export function FieldInput({ field, value = '', onChange, error, disabled, 'data-path': path }: Props) {
   const common = {
     label: field.label || field.key,
     description: field.desc,
@@ -29,6 +30,7 @@ export function FieldInput({ field, value = '', onChange, error, 'data-path': pa
     placeholder: field.default || (field.widget && hints[field.widget]),
     value,
     error,
+    disabled,
     'data-path': path,
   }
   const input = { ...common, onChange: ({ target }: { target: { value: string } }) => onChange(target.value) }

@@ -2,8 +2,9 @@ import { Button, Group, Stack, Text } from '@mantine/core'
 import { useForm, type UseFormReturnType } from '@mantine/form'
 import { useBlocker } from '@tanstack/react-router'
 import { use, useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react'
-import { ApiError, invalid, type Schemas } from '@/api/client'
+import { ApiError, invalid } from '@/api/client'
 import { sentence, useChange, type ChangeOptions } from '@/api/queries'
+import { useReadOnly } from '@/app/rights'
 import { DialogContext } from './dialogs'
 import { Failure } from './states'
 
@@ -17,8 +18,6 @@ interface FormOptions<Values, Result, Revision> extends Pick<ChangeOptions<Resul
   conflictAt?: string
 }
 
-export type ApiForm<Values extends object> = ReturnType<typeof useApiForm<Values, Schemas['Outcome']>>
-
 /** A Mantine form that saves through the API. Render it with Form. */
 export function useApiForm<Values extends object, Result, Revision = number>({
   initial,
@@ -28,7 +27,11 @@ export function useApiForm<Values extends object, Result, Revision = number>({
   done,
   onDone,
 }: FormOptions<Values, Result, Revision>) {
-  const fields: UseFormReturnType<Values> = useForm({ initialValues: initial })
+  const readOnly = useReadOnly()
+  const fields: UseFormReturnType<Values> = useForm({
+    initialValues: initial,
+    enhanceGetInputProps: () => (readOnly ? { disabled: true } : {}),
+  })
   const base = useRef(revision)
   const saveValues = (values: Values) =>
     save(values, base.current as Revision).catch((error: unknown) => {
@@ -54,7 +57,7 @@ export function useApiForm<Values extends object, Result, Revision = number>({
     if (base.current !== revision && !fields.isDirty()) discard()
   })
   useEffect(() => follow(), [revision])
-  return { ...fields, change, discard, submit: () => change.mutate(fields.getValues()) }
+  return { ...fields, readOnly, change, discard, submit: () => change.mutate(fields.getValues()) }
 }
 
 /** What Form needs of a form, whatever its values. */

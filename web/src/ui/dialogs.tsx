@@ -2,6 +2,7 @@ import { Button, Group, Modal, Stack, Text, TextInput, type ButtonProps, type Mo
 import { useDisclosure } from '@mantine/hooks'
 import { createContext, useState, type ReactNode } from 'react'
 import { useChange, type ChangeOptions } from '@/api/queries'
+import { useReadOnly } from '@/app/rights'
 import { Failure } from './states'
 
 /** A form in a dialog adds its question here, and the dialog asks it before it closes. */
@@ -12,13 +13,16 @@ interface DialogButtonProps extends Omit<ButtonProps, 'children'> {
   title?: string
   'aria-label'?: string
   width?: ModalProps['size']
+  /** The dialog changes nothing, so those who only read get it too. */
+  reads?: boolean
   children: (close: () => void) => ReactNode
 }
 
 /** A button that opens a dialog. Its content is mounted afresh each time. */
-export function DialogButton({ label, title = label, width, children, ...button }: DialogButtonProps) {
+export function DialogButton({ label, title = label, width, reads, children, ...button }: DialogButtonProps) {
   const [opened, { open, close }] = useDisclosure()
   const [guards] = useState(() => new Set<() => boolean>())
+  if (useReadOnly() && !reads) return null
   const cancel = () => {
     if ([...guards].every((mayLeave) => mayLeave())) close()
   }

@@ -1,5 +1,7 @@
 import { Badge, Box, Group, SimpleGrid, Text } from '@mantine/core'
 import type { ReactNode } from 'react'
+import { Section } from './Page'
+import { useReadOnly } from '@/app/rights'
 
 /** A table cell's name, with a quieter line under it. */
 export function Titled({ note, children }: { note?: ReactNode; children: ReactNode }) {
@@ -63,6 +65,10 @@ export function Facts({ facts }: { facts: Record<string, ReactNode> }) {
 }
 
 /** One action of a danger zone, with what it does. */
+export function DangerSection({ children }: { children: ReactNode }) {
+  return !useReadOnly() && <Section title="Danger zone">{children}</Section>
+}
+
 export function Danger({ title, action, children }: { title: string; action: ReactNode; children: ReactNode }) {
   return (
     <Group justify="space-between" gap="sm">

@@ -1,6 +1,7 @@
-import { Button, Group, Text, TextInput } from '@mantine/core'
+import { Group, Text, TextInput } from '@mantine/core'
 import { api, type Schemas } from '@/api/client'
 import { useChange } from '@/api/queries'
+import { ChangeButton } from '@/ui/ChangeButton'
 import { CodeView } from '@/ui/CodeView'
 import { DialogButton } from '@/ui/dialogs'
 import { DiffView } from '@/ui/DiffView'
@@ -75,9 +76,7 @@ function Decision({ approval }: Props) {
   })
   return (
     <Group gap="xs">
-      <Button loading={approve.isPending} onClick={() => approve.mutate()}>
-        {isCall ? 'Approve' : 'Accept'}
-      </Button>
+      <ChangeButton change={approve}>{isCall ? 'Approve' : 'Accept'}</ChangeButton>
       <DialogButton label="Deny" title={`Deny ${approval.operation}?`} variant="default">
         {(close) => <Denial approval={approval} close={close} />}
       </DialogButton>

@@ -1,8 +1,10 @@
-import { Button, Group } from '@mantine/core'
+import { Group } from '@mantine/core'
 import { IconRefresh } from '@tabler/icons-react'
 import { useParams } from '@tanstack/react-router'
 import { api, type Schemas } from '@/api/client'
 import { notify, useApi, useChange } from '@/api/queries'
+import { ReadOnly, useOwns } from '@/app/rights'
+import { ChangeButton } from '@/ui/ChangeButton'
 import { PagedTable, type Column } from '@/ui/DataTable'
 import { plural } from '@/ui/format'
 import { ButtonLink, RowLink, TextLink } from '@/ui/links'
@@ -20,6 +22,7 @@ export default function Connector() {
   const { key } = useParams({ from: '/connectors/$key' })
   const connector = useApi('/connectors/{key}', { params: { path: { key } } })
   const instances = useApi('/instances', { params: { query: { connector: key } } })
+  const owns = useOwns(key)
   const parent = <TextLink to="/connectors">Connectors</TextLink>
   if (!connector.data)
     return (
@@ -29,7 +32,7 @@ export default function Connector() {
     )
 
   const { summary, definition } = connector.data
-  const actions = (
+  const actions = owns && (
     <>
       {summary.server && <ResyncButton connector={key} />}
       {summary.source !== 'go' && (
@@ -43,31 +46,33 @@ export default function Connector() {
     </>
   )
   return (
-    <Page
-      title={summary.name}
-      description={summary.description}
-      parent={parent}
-      badges={<ConnectorStatus summary={summary} />}
-      actions={actions}
-    >
-      <ConnectorBanners summary={summary} />
-      <PageTabs
-        tabs={[
-          {
-            value: 'instances',
-            label: 'Instances',
-            content: <Loaded query={instances}>{(rows) => <Instances rows={rows} />}</Loaded>,
-          },
-          {
-            value: 'operations',
-            label: 'Operations',
-            content: <Operations operations={definition.ops ?? []} skipped={summary.server?.skipped ?? []} />,
-          },
-          { value: 'versions', label: 'Versions', content: <Versions summary={summary} /> },
-          { value: 'settings', label: 'Settings', content: <ConnectorSettings summary={summary} /> },
-        ]}
-      />
-    </Page>
+    <ReadOnly value={!owns}>
+      <Page
+        title={summary.name}
+        description={summary.description}
+        parent={parent}
+        badges={<ConnectorStatus summary={summary} />}
+        actions={actions}
+      >
+        <ConnectorBanners summary={summary} />
+        <PageTabs
+          tabs={[
+            {
+              value: 'instances',
+              label: 'Instances',
+              content: <Loaded query={instances}>{(rows) => <Instances rows={rows} />}</Loaded>,
+            },
+            {
+              value: 'operations',
+              label: 'Operations',
+              content: <Operations operations={definition.ops ?? []} skipped={summary.server?.skipped ?? []} />,
+            },
+            { value: 'versions', label: 'Versions', content: <Versions summary={summary} /> },
+            { value: 'settings', label: 'Settings', content: <ConnectorSettings summary={summary} /> },
+          ]}
+        />
+      </Page>
+    </ReadOnly>
   )
 }
 
@@ -79,14 +84,9 @@ function ResyncButton({ connector: key }: { connector: string }) {
         : notify('The server is disconnected.', 'red'),
   })
   return (
-    <Button
-      variant="default"
-      leftSection={<IconRefresh size={16} />}
-      loading={sync.isPending}
-      onClick={() => sync.mutate()}
-    >
+    <ChangeButton variant="default" leftSection={<IconRefresh size={16} />} change={sync}>
       Re-sync tools
-    </Button>
+    </ChangeButton>
   )
 }
 

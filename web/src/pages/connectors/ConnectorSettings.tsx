@@ -1,12 +1,12 @@
-import { Button } from '@mantine/core'
 import { useNavigate } from '@tanstack/react-router'
 import { api, type Schemas } from '@/api/client'
 import { useChange } from '@/api/queries'
+import { ChangeButton } from '@/ui/ChangeButton'
 import { ConfirmButton } from '@/ui/dialogs'
 import { plural, Time } from '@/ui/format'
 import { TextLink } from '@/ui/links'
 import { Section } from '@/ui/Page'
-import { Danger, Facts, Mono } from '@/ui/parts'
+import { Danger, DangerSection, Facts, Mono } from '@/ui/parts'
 import { sourceNames } from './summary'
 
 export function ConnectorSettings({ summary }: { summary: Schemas['ConnectorSummary'] }) {
@@ -16,9 +16,9 @@ export function ConnectorSettings({ summary }: { summary: Schemas['ConnectorSumm
   const enable = useChange(() => api.post('/connectors/{key}/enable', at), { done: `${name} is enabled.` })
   const builtIn = summary.source === 'go'
   const toggle = summary.disabled ? (
-    <Button variant="default" loading={enable.isPending} onClick={() => enable.mutate()}>
+    <ChangeButton variant="default" change={enable}>
       Enable definition
-    </Button>
+    </ChangeButton>
   ) : (
     <ConfirmButton
       label="Disable definition"
@@ -64,7 +64,7 @@ export function ConnectorSettings({ summary }: { summary: Schemas['ConnectorSumm
           }}
         />
       </Section>
-      <Section title="Danger zone">
+      <DangerSection>
         <Danger title={summary.disabled ? 'Disabled' : 'Disable'} action={toggle}>
           A disabled connector keeps its instances and serves no tools.
         </Danger>
@@ -73,7 +73,7 @@ export function ConnectorSettings({ summary }: { summary: Schemas['ConnectorSumm
             The run history stays. So does the tag, so a new connector with this key gets the same grants.
           </Danger>
         )}
-      </Section>
+      </DangerSection>
     </>
   )
 }

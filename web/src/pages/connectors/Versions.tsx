@@ -27,7 +27,7 @@ export function Versions({ summary }: { summary: Schemas['ConnectorSummary'] }) 
           </DialogButton>
         )}
         {from && (
-          <DialogButton label="Changes" title={`What version ${to} changed`} {...small}>
+          <DialogButton label="Changes" title={`What version ${to} changed`} reads {...small}>
             {() => <Changes connector={summary.key} from={from} to={to} />}
           </DialogButton>
         )}

@@ -1,6 +1,7 @@
 import { Group } from '@mantine/core'
 import { IconPlus } from '@tabler/icons-react'
 import type { Schemas } from '@/api/client'
+import { useIsIn } from '@/app/rights'
 import { ButtonLink } from '@/ui/links'
 import { Empty } from '@/ui/states'
 import { Status } from '@/ui/Status'
@@ -33,11 +34,12 @@ export function ConnectorStatus({ summary }: { summary: Schemas['ConnectorSummar
   )
 }
 
-export const NewConnectorButton = () => (
-  <ButtonLink to="/connectors/new" leftSection={<IconPlus size={16} />}>
-    New connector
-  </ButtonLink>
-)
+export const NewConnectorButton = () =>
+  useIsIn('owner') && (
+    <ButtonLink to="/connectors/new" leftSection={<IconPlus size={16} />}>
+      New connector
+    </ButtonLink>
+  )
 
 export function NoConnectors() {
   return (

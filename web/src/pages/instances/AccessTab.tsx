@@ -1,6 +1,6 @@
 import { Button, Group, Switch, Text } from '@mantine/core'
 import { useApi } from '@/api/queries'
-import { useIsIn } from '@/app/rights'
+import { ReadOnly, useIsIn } from '@/app/rights'
 import { Form } from '@/ui/Form'
 import { Section } from '@/ui/Page'
 import { Chips } from '@/ui/parts'
@@ -13,7 +13,8 @@ export function AccessTab(props: InstanceProps) {
   const { instance, definition } = props
   const form = useInstanceForm(props)
   const admin = useIsIn('admin')
-  const known = useApi('/tags', {}, { enabled: useIsIn('auditor') }).data
+  const readsTags = useIsIn('auditor')
+  const known = useApi('/tags', {}, { enabled: readsTags }).data
   const restricts = (name: string) => (known?.find((tag) => tag.name === name)?.kind ?? 'filter') === 'filter'
   const { tags } = form.values
   const open = !tags.some(restricts)
@@ -66,9 +67,12 @@ export function AccessTab(props: InstanceProps) {
           />
         </Section>
       </Form>
-      {instance.spec.tags?.filter(restricts).map((name) => (
-        <TagHolders key={name} name={name} title={`Who has ${name}`} />
-      ))}
+      <ReadOnly value={!admin}>
+        {readsTags &&
+          instance.spec.tags
+            ?.filter(restricts)
+            .map((name) => <TagHolders key={name} name={name} title={`Who has ${name}`} />)}
+      </ReadOnly>
     </>
   )
 }

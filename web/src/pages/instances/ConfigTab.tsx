@@ -1,7 +1,9 @@
 import { Button, Group, Stack, Text, Textarea, TextInput } from '@mantine/core'
 import { api, type Schemas } from '@/api/client'
 import { useChange } from '@/api/queries'
+import { useReadOnly } from '@/app/rights'
 import { CallResultView } from '@/ui/CallResultView'
+import { ChangeButton } from '@/ui/ChangeButton'
 import { ConfigFields } from '@/ui/ConfigFields'
 import { ConfirmButton } from '@/ui/dialogs'
 import { Form } from '@/ui/Form'
@@ -49,7 +51,7 @@ export function ConfigTab(props: InstanceProps) {
 function Account({ id, account }: { id: string; account: Schemas['Account'] }) {
   const connect = useChange(() => connectAccount({ instance: id }), { done: 'The account is connected.', inline: true })
   const connected = account.status === 'connected'
-  const actions = (
+  const actions = !useReadOnly() && (
     <>
       {account.status !== 'not_connected' && (
         <ConfirmButton
@@ -88,9 +90,9 @@ function Account({ id, account }: { id: string; account: Schemas['Account'] }) {
 function Health({ id, operation }: { id: string; operation: string }) {
   const check = useChange(() => api.post('/instances/{id}/check', { params: { path: { id } } }))
   const run = (
-    <Button variant="default" loading={check.isPending} onClick={() => check.mutate()}>
+    <ChangeButton variant="default" change={check}>
       Check now
-    </Button>
+    </ChangeButton>
   )
   return (
     <Section title="Health" description={`Runs ${operation} with the saved config.`} actions={run}>

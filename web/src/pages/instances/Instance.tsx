@@ -1,6 +1,7 @@
 import { Group } from '@mantine/core'
 import { useParams } from '@tanstack/react-router'
 import { useApi } from '@/api/queries'
+import { ReadOnly, useOwns } from '@/app/rights'
 import { ButtonLink, TextLink } from '@/ui/links'
 import { Page, PageTabs } from '@/ui/Page'
 import { Quiet } from '@/ui/parts'
@@ -18,6 +19,7 @@ export default function Instance() {
   const { id } = useParams({ from: '/instances/$id' })
   const found = useApi('/instances/{id}', { params: { path: { id } } })
   const key = found.data?.spec.connector ?? ''
+  const owns = useOwns(key)
   const connector = useApi('/connectors/{key}', { params: { path: { key } } }, { enabled: key !== '' })
   const { definition, error } = useServed(connector.data)
   const [instance, summary] = [found.data, connector.data?.summary]
@@ -58,26 +60,28 @@ export default function Instance() {
     </>
   )
   return (
-    <Page
-      title={instance.spec.label || id}
-      description={`Tool ids start with conn:${id}/`}
-      parent={parent}
-      badges={<Status of={instance.status} />}
-      actions={actions}
-    >
-      {failed}
-      <ConnectorBanners summary={summary} />
-      {instance.missing_keys.length > 0 && (
-        <Banner color="yellow">Its tools stay hidden until it has {instance.missing_keys.join(', ')}.</Banner>
-      )}
-      <PageTabs
-        tabs={[
-          { value: 'config', label: 'Config', content: <ConfigTab {...props} /> },
-          { value: 'operations', label: 'Operations', content: <OperationsTab {...props} /> },
-          { value: 'access', label: 'Access', content: <AccessTab {...props} /> },
-          { value: 'settings', label: 'Settings', content: <SettingsTab {...props} /> },
-        ]}
-      />
-    </Page>
+    <ReadOnly value={!owns}>
+      <Page
+        title={instance.spec.label || id}
+        description={`Tool ids start with conn:${id}/`}
+        parent={parent}
+        badges={<Status of={instance.status} />}
+        actions={actions}
+      >
+        {failed}
+        <ConnectorBanners summary={summary} />
+        {instance.missing_keys.length > 0 && (
+          <Banner color="yellow">Its tools stay hidden until it has {instance.missing_keys.join(', ')}.</Banner>
+        )}
+        <PageTabs
+          tabs={[
+            { value: 'config', label: 'Config', content: <ConfigTab {...props} /> },
+            { value: 'operations', label: 'Operations', content: <OperationsTab {...props} /> },
+            { value: 'access', label: 'Access', content: <AccessTab {...props} /> },
+            { value: 'settings', label: 'Settings', content: <SettingsTab {...props} /> },
+          ]}
+        />
+      </Page>
+    </ReadOnly>
   )
 }

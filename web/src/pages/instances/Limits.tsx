@@ -25,6 +25,7 @@ export function Limits({ form, operations }: { form: ReturnType<typeof useInstan
       placeholder="No limit"
       size="xs"
       w={110}
+      disabled={form.readOnly}
       {...wholeNumber}
       value={switches[key]?.rate_limit_rpm ?? ''}
       onChange={(typed) =>

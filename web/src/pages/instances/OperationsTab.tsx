@@ -19,6 +19,7 @@ export function OperationsTab(props: InstanceProps) {
     <Switch
       aria-label={`${label}: ${op.key}`}
       checked={checked}
+      disabled={form.readOnly}
       onChange={() => form.setFieldValue('ops', { ...switches, [op.key]: { ...switches[op.key], [name]: !checked } })}
     />
   )

@@ -1,13 +1,14 @@
-import { Button, Stack, Switch } from '@mantine/core'
+import { Stack, Switch } from '@mantine/core'
 import { useNavigate } from '@tanstack/react-router'
 import { api, type Schemas } from '@/api/client'
 import { useChange } from '@/api/queries'
+import { ChangeButton } from '@/ui/ChangeButton'
 import { ConfirmButton } from '@/ui/dialogs'
 import { FieldInput } from '@/ui/FieldInput'
 import type { Field } from '@/ui/fields'
 import { Form } from '@/ui/Form'
 import { Section } from '@/ui/Page'
-import { Danger } from '@/ui/parts'
+import { Danger, DangerSection } from '@/ui/parts'
 import { Limits } from './Limits'
 import { useInstanceForm, type InstanceProps } from './useInstanceForm'
 
@@ -69,9 +70,9 @@ function DangerZone({ instance: { spec, revision } }: { instance: Schemas['Insta
     })
   const enable = useChange(flip, { done: `${id} is enabled.` })
   const toggle = spec.disabled ? (
-    <Button variant="default" loading={enable.isPending} onClick={() => enable.mutate()}>
+    <ChangeButton variant="default" change={enable}>
       Enable instance
-    </Button>
+    </ChangeButton>
   ) : (
     <ConfirmButton label="Disable instance" title={`Disable ${id}?`} done={`${id} is disabled.`} action={flip}>
       Its tools stop working for everyone at once, until you enable it again.
@@ -90,13 +91,13 @@ function DangerZone({ instance: { spec, revision } }: { instance: Schemas['Insta
     </ConfirmButton>
   )
   return (
-    <Section title="Danger zone">
+    <DangerSection>
       <Danger title={spec.disabled ? 'Disabled' : 'Disable'} action={toggle}>
         A disabled instance keeps its config and serves no tools.
       </Danger>
       <Danger title="Delete" action={remove}>
         The run history stays.
       </Danger>
-    </Section>
+    </DangerSection>
   )
 }

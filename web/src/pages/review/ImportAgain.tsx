@@ -2,15 +2,17 @@ import { Button, Group, Stack, Text } from '@mantine/core'
 import { useNavigate } from '@tanstack/react-router'
 import { useState } from 'react'
 import { api, type Schemas } from '@/api/client'
-import { useChange } from '@/api/queries'
+import { sentence, useChange } from '@/api/queries'
+import { ChangeButton } from '@/ui/ChangeButton'
 import { DiffView } from '@/ui/DiffView'
 import { Section } from '@/ui/Page'
 import { Failure } from '@/ui/states'
 import { Picker } from './Picker'
+import { Notes } from './Skipped'
 import { FileSource } from './sources'
 import type { Definition } from './store'
 
-type Plan = Schemas['ImportOutcome'] & { definition: Definition }
+type Plan = Schemas['ImportOutcome'] & { request: Schemas['Import'] }
 
 /** Reads a connector's source again, and shows what that would change before it does. */
 export function ImportAgain({ current }: { current: Definition }) {
@@ -24,22 +26,29 @@ export function ImportAgain({ current }: { current: Definition }) {
       draft={draft}
       existing={new Set(current.ops?.map(({ key }) => key))}
       back={() => setDraft(undefined)}
-      onPicked={async (definition) =>
+      onPicked={async (definition) => {
+        const request = { definition, skipped: draft.skipped }
         setPlan({
-          definition,
-          ...(await api.post('/connectors/{key}/import', { params, body: { definition, dry_run: true } })),
+          request,
+          ...(await api.post('/connectors/{key}/import', { params, body: { ...request, dry_run: true } })),
         })
-      }
+      }}
     />
   )
 }
 
-function Changes({ plan: { definition, version, differences, conflicts }, back }: { plan: Plan; back: () => void }) {
-  const { key } = definition
+function Changes({
+  plan: { request, version, differences, conflicts, outcome },
+  back,
+}: {
+  plan: Plan
+  back: () => void
+}) {
+  const { key } = request.definition
   const navigate = useNavigate()
   const apply = useChange(
     async () =>
-      (await api.post('/connectors/{key}/import', { params: { path: { key } }, body: { definition, version } }))
+      (await api.post('/connectors/{key}/import', { params: { path: { key } }, body: { ...request, version } }))
         .outcome,
     {
       inline: true,
@@ -49,6 +58,7 @@ function Changes({ plan: { definition, version, differences, conflicts }, back }
   )
   return (
     <>
+      <Notes notes={outcome.warnings.map(({ message }) => sentence(message))} />
       <Section
         title="What changes"
         description="What the source changed since the last import. Admins' edits stay."
@@ -74,9 +84,7 @@ function Changes({ plan: { definition, version, differences, conflicts }, back }
           <Button variant="default" onClick={back}>
             Back
           </Button>
-          <Button loading={apply.isPending} onClick={() => apply.mutate()}>
-            Import
-          </Button>
+          <ChangeButton change={apply}>Import</ChangeButton>
         </Group>
       </Stack>
     </>

@@ -2,6 +2,7 @@ import { Badge, Button, Checkbox, Group, NativeSelect, Stack, Text } from '@mant
 import { useMutation } from '@tanstack/react-query'
 import { useState } from 'react'
 import { api, type Schemas } from '@/api/client'
+import { ChangeButton } from '@/ui/ChangeButton'
 import { PagedTable, SearchInput, type Column } from '@/ui/DataTable'
 import { useLeaveGuard } from '@/ui/Form'
 import { count, plural } from '@/ui/format'
@@ -133,9 +134,9 @@ export function Picker({ draft, existing, onPicked, back }: Props) {
           <Button variant="default" onClick={back}>
             Back
           </Button>
-          <Button disabled={picked.size === 0} loading={next.isPending} onClick={() => next.mutate()}>
+          <ChangeButton disabled={picked.size === 0} change={next}>
             Review
-          </Button>
+          </ChangeButton>
         </Group>
       </Stack>
     </Stack>

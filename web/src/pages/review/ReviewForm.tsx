@@ -24,7 +24,6 @@ export function ReviewForm({ definition, values, instances, ...options }: Props)
   const [store] = useState(() => new Store(definition, instances?.[0] ?? { config: values }))
   const preview = usePreview(useDraft(store))
   const saved = instances !== undefined
-  const renaming = saved ? ' Instances keep values by key, so a renamed config must be filled in again.' : ''
   return (
     <SaveForm store={store} live={preview.problems} {...options}>
       <Section title="Connector">
@@ -38,10 +37,7 @@ export function ReviewForm({ definition, values, instances, ...options }: Props)
           <HealthFields />
         </More>
       </Section>
-      <Section
-        title="Configs"
-        description={`What stays the same from call to call, such as an address or a key.${renaming}`}
-      >
+      <Section title="Configs" description="What stays the same from call to call, such as an address or a key.">
         <FieldsTable at="definition.configs" kind="config" />
       </Section>
       {saved ? <TestValues instances={instances} /> : <FirstInstance />}

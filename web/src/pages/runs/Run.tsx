@@ -1,10 +1,12 @@
-import { Button, Paper } from '@mantine/core'
+import { Paper } from '@mantine/core'
 import { useParams } from '@tanstack/react-router'
 import { useState } from 'react'
 import { api, type Schemas } from '@/api/client'
 import { useApi, useChange } from '@/api/queries'
+import { useMe } from '@/app/me'
 import { useIsIn } from '@/app/rights'
 import { CallResultView } from '@/ui/CallResultView'
+import { ChangeButton } from '@/ui/ChangeButton'
 import { CodeView } from '@/ui/CodeView'
 import { ConfirmButton } from '@/ui/dialogs'
 import { count, duration, Time } from '@/ui/format'
@@ -43,11 +45,13 @@ export default function Run() {
 function RetryButton({ run, onDone }: { run: Schemas['Run']; onDone: (result: Schemas['CallResult']) => void }) {
   const action = () => api.post('/runs/{id}/retry', { params: { path: { id: run.id } } })
   const retry = useChange(action, { onDone })
+  const { user } = useMe()
+  if (!user.admin && user.id !== run.user_id) return null
   if (!run.write)
     return (
-      <Button variant="default" loading={retry.isPending} onClick={() => retry.mutate()}>
+      <ChangeButton variant="default" change={retry}>
         Retry
-      </Button>
+      </ChangeButton>
     )
   return (
     <ConfirmButton

@@ -1,6 +1,7 @@
-import { Button, Group, Text } from '@mantine/core'
+import { Group, Text } from '@mantine/core'
 import { api, type Schemas } from '@/api/client'
 import { useApi, useChange } from '@/api/queries'
+import { ChangeButton } from '@/ui/ChangeButton'
 import { PagedTable, type Column } from '@/ui/DataTable'
 import { DialogButton } from '@/ui/dialogs'
 import { Form, useApiForm } from '@/ui/Form'
@@ -60,16 +61,16 @@ function Actions({ miss: { id, query, tool_id } }: { miss: Miss }) {
   return (
     <Group gap="xs" justify="flex-end">
       {tool_id && (
-        <Button size="compact-xs" loading={add.isPending} onClick={() => add.mutate()}>
+        <ChangeButton size="compact-xs" change={add}>
           Add phrase
-        </Button>
+        </ChangeButton>
       )}
       <DialogButton label="Pick a tool" size="compact-xs" variant="default">
         {(close) => <PickTool id={id} query={query} close={close} />}
       </DialogButton>
-      <Button size="compact-xs" variant="default" loading={dismiss.isPending} onClick={() => dismiss.mutate()}>
+      <ChangeButton size="compact-xs" variant="default" change={dismiss}>
         Dismiss
-      </Button>
+      </ChangeButton>
     </Group>
   )
 }

@@ -1,8 +1,9 @@
-import { Button, SegmentedControl, Text } from '@mantine/core'
+import { SegmentedControl, Text } from '@mantine/core'
 import { useState } from 'react'
 import { api } from '@/api/client'
 import { useApi, useChange } from '@/api/queries'
 import { useMe } from '@/app/me'
+import { ChangeButton } from '@/ui/ChangeButton'
 import { CodeView } from '@/ui/CodeView'
 import { Page, Section } from '@/ui/Page'
 import { Picker } from '@/ui/pickers'
@@ -20,11 +21,7 @@ export default function Setup() {
   const issue = useChange(() => api.post('/tokens', { body: { name, expires_at: inDays(usualDays) } }))
   const secret = issue.data?.secret
   const url = scope === everything ? mcp_url : `${mcp_url}/instances/${scope}`
-  const fill = !secret && (
-    <Button loading={issue.isPending} onClick={() => issue.mutate()}>
-      Fill in a new token
-    </Button>
-  )
+  const fill = !secret && <ChangeButton change={issue}>Fill in a new token</ChangeButton>
   return (
     <Page title="Connect a client" description="Give an MCP client your tools. Its calls run as you.">
       <Section title="Choose">

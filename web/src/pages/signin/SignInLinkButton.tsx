@@ -1,6 +1,7 @@
-import { Button, Group, Stack, Text } from '@mantine/core'
+import { Group, Stack, Text } from '@mantine/core'
 import { api } from '@/api/client'
 import { useChange } from '@/api/queries'
+import { ChangeButton } from '@/ui/ChangeButton'
 import { CodeView } from '@/ui/CodeView'
 import { DialogButton } from '@/ui/dialogs'
 import { Time } from '@/ui/format'
@@ -28,9 +29,7 @@ function NewLink({ email }: { email: string }) {
         </>
       ) : (
         <Group justify="flex-end">
-          <Button loading={make.isPending} onClick={() => make.mutate()}>
-            Make link
-          </Button>
+          <ChangeButton change={make}>Make link</ChangeButton>
         </Group>
       )}
     </Stack>

@@ -4,6 +4,7 @@ import { useLocation } from '@tanstack/react-router'
 import { api, invalid } from '@/api/client'
 import { useChange } from '@/api/queries'
 import { CardPage } from '@/ui/CardPage'
+import { ChangeButton } from '@/ui/ChangeButton'
 import { Form, useApiForm } from '@/ui/Form'
 import { ButtonLink } from '@/ui/links'
 import { Failure, Loading } from '@/ui/states'
@@ -53,9 +54,9 @@ function Accept({ secret, email }: { secret: string; email: string }) {
         <Button type="submit" loading={form.change.isPending}>
           Save and sign in
         </Button>
-        <Button variant="default" loading={skip.isPending} onClick={() => skip.mutate()}>
+        <ChangeButton variant="default" change={skip}>
           Skip for now
-        </Button>
+        </ChangeButton>
       </Group>
     </Form>
   )

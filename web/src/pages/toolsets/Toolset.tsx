@@ -67,6 +67,7 @@ function ToolsetForm({ toolset: { spec, tools: served, revision } }: { toolset: 
           size="xs"
           aria-label={`Name of ${id}`}
           placeholder={saved.get(id)?.name ?? 'Given on saving'}
+          disabled={form.readOnly}
           value={names[id] ?? ''}
           onChange={({ target }) => form.setFieldValue('names', { ...names, [id]: target.value })}
         />
@@ -76,16 +77,17 @@ function ToolsetForm({ toolset: { spec, tools: served, revision } }: { toolset: 
       title: 'Remove',
       untitled: true,
       fit: true,
-      cell: (id) => (
-        <Button
-          size="compact-xs"
-          variant="default"
-          aria-label={`Remove ${id}`}
-          onClick={() => form.removeListItem('tools', tools.indexOf(id))}
-        >
-          Remove
-        </Button>
-      ),
+      cell: (id) =>
+        !form.readOnly && (
+          <Button
+            size="compact-xs"
+            variant="default"
+            aria-label={`Remove ${id}`}
+            onClick={() => form.removeListItem('tools', tools.indexOf(id))}
+          >
+            Remove
+          </Button>
+        ),
     },
   ]
   return (
@@ -104,7 +106,7 @@ function ToolsetForm({ toolset: { spec, tools: served, revision } }: { toolset: 
         />
       </Section>
       <Section title="Tools" plain>
-        <ToolPicker taken={tools} onPick={(id) => form.insertListItem('tools', id, 0)} />
+        {!form.readOnly && <ToolPicker taken={tools} onPick={(id) => form.insertListItem('tools', id, 0)} />}
         <PagedTable
           label="Tools"
           rows={tools}

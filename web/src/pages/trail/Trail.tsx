@@ -1,6 +1,7 @@
 import { Group, Text, TextInput } from '@mantine/core'
 import { api, type Schemas } from '@/api/client'
 import { sentence, useApi } from '@/api/queries'
+import { ReadOnly } from '@/app/rights'
 import { CopyButton } from '@/ui/CopyButton'
 import { DataTable } from '@/ui/DataTable'
 import { Form, useApiForm } from '@/ui/Form'
@@ -17,7 +18,9 @@ export default function Trail() {
       title="Audit trail"
       description="Runs and admin changes are signed with a key that the database doesn't hold."
     >
-      <Verify />
+      <ReadOnly value={false}>
+        <Verify />
+      </ReadOnly>
       <Loaded query={head}>
         {({ checkpoint, sinks }) => (
           <>

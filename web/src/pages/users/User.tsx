@@ -1,13 +1,14 @@
-import { Button, NumberInput } from '@mantine/core'
+import { NumberInput } from '@mantine/core'
 import { useNavigate, useParams } from '@tanstack/react-router'
 import { api, type Schemas } from '@/api/client'
 import { useApi, useChange } from '@/api/queries'
+import { ChangeButton } from '@/ui/ChangeButton'
 import { ConfirmButton } from '@/ui/dialogs'
 import { wholeNumber } from '@/ui/fields'
 import { Form, useApiForm } from '@/ui/Form'
 import { ButtonLink, TextLink } from '@/ui/links'
 import { Page, PageTabs, Section } from '@/ui/Page'
-import { Danger } from '@/ui/parts'
+import { Danger, DangerSection } from '@/ui/parts'
 import { Loaded } from '@/ui/states'
 import { IdentitySection } from '../signin/IdentitySection'
 import { SignInLinkButton } from '../signin/SignInLinkButton'
@@ -108,9 +109,9 @@ function DangerZone({ user }: { user: Schemas['User'] }) {
   const enable = useChange(setStatus('approved'), { done: `${email} is enabled.` })
   const disabled = user.status === 'disabled'
   const toggle = disabled ? (
-    <Button variant="default" loading={enable.isPending} onClick={() => enable.mutate()}>
+    <ChangeButton variant="default" change={enable}>
       Enable user
-    </Button>
+    </ChangeButton>
   ) : (
     <ConfirmButton
       label="Disable user"
@@ -134,13 +135,13 @@ function DangerZone({ user }: { user: Schemas['User'] }) {
     </ConfirmButton>
   )
   return (
-    <Section title="Danger zone">
+    <DangerSection>
       <Danger title={disabled ? 'Disabled' : 'Disable'} action={toggle}>
         A disabled user keeps their tags and tokens, and can use none of them.
       </Danger>
       <Danger title="Delete" action={remove}>
         Their runs stay in the history.
       </Danger>
-    </Section>
+    </DangerSection>
   )
 }

@@ -1,7 +1,8 @@
-import { Button, Stack, Switch, TextInput, type ButtonProps } from '@mantine/core'
+import { Stack, Switch, TextInput, type ButtonProps } from '@mantine/core'
 import type { GetInputProps } from '@mantine/form'
 import { api, type Schemas } from '@/api/client'
 import { useChange } from '@/api/queries'
+import { ChangeButton } from '@/ui/ChangeButton'
 import { GroupPicker, RolePicker, TagPicker } from '@/ui/pickers'
 
 export function UserFields({ inputProps }: { inputProps: GetInputProps<unknown> }) {
@@ -26,9 +27,9 @@ export function ApproveButton({ user, ...button }: ButtonProps & { user: Schemas
   })
   return (
     user.status === 'pending' && (
-      <Button {...button} loading={approve.isPending} onClick={() => approve.mutate()}>
+      <ChangeButton {...button} change={approve}>
         Approve
-      </Button>
+      </ChangeButton>
     )
   )
 }

@@ -1,6 +1,7 @@
-import { Button, Stack } from '@mantine/core'
+import { Stack } from '@mantine/core'
 import { api, invalid, type Schemas } from '@/api/client'
 import { useChange } from '@/api/queries'
+import { ChangeButton } from '@/ui/ChangeButton'
 import { CodeView } from '@/ui/CodeView'
 import { ConfigFields, withBlanks } from '@/ui/ConfigFields'
 import { ConfirmButton } from '@/ui/dialogs'
@@ -28,13 +29,13 @@ export function SessionInstance(props: Props) {
     <>
       <Status of={missing_keys.length > 0 ? 'needs_setup' : 'ready'} />
       {testable && (
-        <Button {...small} loading={test.isPending} onClick={() => test.mutate()}>
+        <ChangeButton {...small} change={test}>
           Test
-        </Button>
+        </ChangeButton>
       )}
-      <Button {...small} loading={duplicate.isPending} onClick={() => duplicate.mutate()}>
+      <ChangeButton {...small} change={duplicate}>
         Duplicate
-      </Button>
+      </ChangeButton>
       <ConfirmButton label="Remove" title={`Remove ${label}?`} button={small} action={() => act(props, 'remove')}>
         Its config and credentials are deleted with it.
       </ConfirmButton>

@@ -1,1 +1,0 @@
-import{t}from"./Page-D03-_Ok5.js";import{t as e}from"./Connections-CH56Gh_9.js";import{n,t as r}from"./parts-BODreNIy.js";import{It as i}from"./index-ylbDmbIV.js";var a=i();function o(){return a.jsxs(t,{title:`Your tokens`,description:`A token lets an MCP client or the CLI act as you.`,actions:a.jsx(r,{}),children:[a.jsx(n,{}),a.jsx(e,{})]})}export{o as default};
