@@ -37,6 +37,8 @@ type Config struct {
 	InProcess nats.InProcessConnProvider
 	// StreamReplicas is how many servers hold each stream that control creates. Zero means one.
 	StreamReplicas int
+	// AuditLimitMB, unless zero, is the size that control gives the audit stream.
+	AuditLimitMB uint32
 }
 
 // A Conn reconnects for as long as it is open.
@@ -46,6 +48,8 @@ type Conn struct {
 	Role Role
 
 	streamReplicas int
+	auditLimit     int64
+	node           node
 }
 
 // Connect waits for NATS to come up, but not for a wrong password to come right.
@@ -53,11 +57,14 @@ func Connect(ctx context.Context, cfg Config, role Role, log *slog.Logger) (*Con
 	if cfg.Password == "" {
 		return nil, errors.New("no NATS password: set WICKGATE_NATS_PASSWORD to that of the user " + string(role))
 	}
+	c := &Conn{Role: role, streamReplicas: max(cfg.StreamReplicas, 1), auditLimit: int64(cfg.AuditLimitMB) << 20}
 	for attempt := 0; ; attempt++ {
-		conn, err := nats.Connect(cfg.URL, options(cfg, role, log)...)
+		conn, err := nats.Connect(cfg.URL, options(cfg, role, &c.node, log)...)
 		if err == nil {
-			js, err := jetstream.New(conn)
-			return &Conn{Conn: conn, JS: js, Role: role, streamReplicas: max(cfg.StreamReplicas, 1)}, err
+			c.node.reached(conn.ConnectedClusterName())
+			c.Conn = conn
+			c.JS, err = jetstream.New(conn)
+			return c, err
 		}
 		if errors.Is(err, nats.ErrAuthorization) {
 			return nil, fmt.Errorf("NATS refused the password of the user %s: check WICKGATE_NATS_PASSWORD: %w", role, err)
@@ -73,7 +80,7 @@ func Connect(ctx context.Context, cfg Config, role Role, log *slog.Logger) (*Con
 	}
 }
 
-func options(cfg Config, role Role, log *slog.Logger) []nats.Option {
+func options(cfg Config, role Role, node *node, log *slog.Logger) []nats.Option {
 	opts := []nats.Option{
 		nats.Name("wickgate " + string(role)),
 		nats.UserInfo(string(role), cfg.Password),
@@ -87,7 +94,13 @@ func options(cfg Config, role Role, log *slog.Logger) []nats.Option {
 		nats.PingInterval(2 * time.Second),
 		nats.MaxPingsOutstanding(3),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Error("NATS", "error", err) }),
+		// A write to a dead link holds the connection's lock, and so every other use of it.
+		nats.FlusherTimeout(2 * AttemptTimeout),
+		nats.ReconnectOnFlusherError(),
+		nats.LameDuckModeHandler(func(conn *nats.Conn) { node.leave(conn) }),
+		nats.ReconnectHandler(func(conn *nats.Conn) { node.reached(conn.ConnectedClusterName()) }),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
+			node.left()
 			if err != nil {
 				log.Warn("lost NATS; reconnecting", "error", err)
 			}

@@ -47,31 +47,46 @@ const (
 const MaxMessageBytes = 640 << 10
 
 // EnsureStreams creates the streams that are missing, and leaves an operator's
-// changes to the others alone. Only control may call it, and does so at every
-// poll, which repairs a lost stream.
+// changes to the others alone, but for a size that control was given. Only control
+// may call it, and does so at every poll, which repairs a lost stream.
 func (c *Conn) EnsureStreams(ctx context.Context) error {
+	// A repeated write of shared state is recognised by its id, for as long as it may be repeated.
+	const repeats = Failover + 5*AttemptTimeout
 	for _, cfg := range []jetstream.StreamConfig{
 		{Name: CatalogStream, Subjects: []string{CatalogSubject}},
-		// When the store is full, new records are refused and none is dropped.
-		{Name: AuditStream, Subjects: []string{AuditSubject}, Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew},
-		{Name: StateStream, Subjects: []string{StatePrefix + ">"}, MaxMsgsPerSubject: 1, MaxAge: StateLifetime, AllowMsgTTL: true},
-		{Name: ApprovalStream, Subjects: []string{ApprovalPrefix + ">"}, MaxMsgsPerSubject: 1, MaxAge: ApprovalLifetime, AllowMsgTTL: true},
+		// When it or the store is full, new records are refused and none is dropped.
+		{Name: AuditStream, Subjects: []string{AuditSubject}, Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew, MaxBytes: c.auditLimit},
+		{Name: StateStream, Subjects: []string{StatePrefix + ">"}, MaxMsgsPerSubject: 1, MaxAge: StateLifetime, AllowMsgTTL: true, Duplicates: repeats},
+		{Name: ApprovalStream, Subjects: []string{ApprovalPrefix + ">"}, MaxMsgsPerSubject: 1, MaxAge: ApprovalLifetime, AllowMsgTTL: true, Duplicates: repeats},
 	} {
-		_, err := c.JS.Stream(ctx, cfg.Name)
-		if errors.Is(err, jetstream.ErrStreamNotFound) {
-			cfg.Replicas = c.streamReplicas
-			_, err = c.JS.CreateStream(ctx, cfg)
-		}
-		if err != nil {
+		if err := c.ensureStream(ctx, cfg); hasCode(err, storeTooSmall) {
+			return fmt.Errorf("stream %s: %w; give NATS more disk, or lower --audit-stream-mb", cfg.Name, err)
+		} else if err != nil {
 			return fmt.Errorf("stream %s: %w", cfg.Name, err)
 		}
 	}
 	return nil
 }
 
-// IsConflict reports whether a conditional publish lost to another writer.
-func IsConflict(err error) bool {
-	const wrongLastSequenceInCluster = 10164
-	refusal, ok := errors.AsType[*jetstream.APIError](err)
-	return ok && (refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refusal.ErrorCode == wrongLastSequenceInCluster)
+func (c *Conn) ensureStream(ctx context.Context, cfg jetstream.StreamConfig) error {
+	stream, err := c.Stream(ctx, cfg.Name)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		cfg.Replicas = c.streamReplicas
+		_, err = Retry(ctx, c, func(ctx context.Context) (jetstream.Stream, error) { return c.JS.CreateStream(ctx, cfg) })
+		return err
+	}
+	if err != nil || cfg.MaxBytes == 0 || stream.CachedInfo().Config.MaxBytes == cfg.MaxBytes {
+		return err
+	}
+	// NATS would make the stream fit by dropping its oldest records.
+	if stream.CachedInfo().State.Bytes > uint64(cfg.MaxBytes)/2 && !grows(stream.CachedInfo().Config.MaxBytes, cfg.MaxBytes) {
+		return nil
+	}
+	resized := stream.CachedInfo().Config
+	resized.MaxBytes = cfg.MaxBytes
+	_, err = c.JS.UpdateStream(ctx, resized)
+	return err
 }
+
+// grows takes a limit below zero for none.
+func grows(from, to int64) bool { return from > 0 && to > from }

@@ -58,8 +58,12 @@ func Follow(conn *bus.Conn, member *fleet.Member, prepare func(*Snapshot) error,
 	return f
 }
 
-// Ready reports whether calls can be served.
-func (f *Follower) Ready() bool { return time.Now().Before(f.state.Load().leaseEnd) }
+// Ready reports whether calls can be served, now or once NATS has elected a leader.
+// An election lapses every replica's lease, and an edge must not drop them all.
+func (f *Follower) Ready() bool {
+	end := f.state.Load().leaseEnd
+	return time.Now().Before(end) || f.conn.FailingOver(end)
+}
 
 // Latest returns the newest snapshot, even a stale or empty one.
 func (f *Follower) Latest() *Snapshot { return f.state.Load().current }
@@ -68,14 +72,12 @@ func (f *Follower) Latest() *Snapshot { return f.state.Load().current }
 func (f *Follower) Changed() <-chan struct{} { return f.changed.Next() }
 
 // Current returns a snapshot that is known to be the newest, and at least of the
-// given revision. It waits out a short interruption before giving up with ErrStale.
+// given revision. It waits out a short interruption, or a failover of NATS, before giving up with ErrStale.
 func (f *Follower) Current(ctx context.Context, revision uint64) (*Snapshot, error) {
 	if snapshot := f.confirmed(revision); snapshot != nil {
 		return snapshot, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, fleet.Lease)
-	defer cancel()
-	for {
+	for began := time.Now(); time.Since(began) < fleet.Lease || f.conn.FailingOver(began) && f.Ready(); {
 		changed := f.Changed()
 		if snapshot := f.confirmed(revision); snapshot != nil {
 			return snapshot, nil
@@ -84,8 +86,10 @@ func (f *Follower) Current(ctx context.Context, revision uint64) (*Snapshot, err
 		case <-ctx.Done():
 			return nil, ErrStale
 		case <-changed:
+		case <-time.After(fleet.Heartbeat / 4):
 		}
 	}
+	return nil, ErrStale
 }
 
 func (f *Follower) confirmed(revision uint64) *Snapshot {
@@ -130,10 +134,10 @@ func (f *Follower) Run(ctx context.Context) error {
 	}
 	defer subscription.Unsubscribe() //nolint:errcheck // fails only once the connection is closed
 
-	// Control must know to wait for this replica before it can have read anything.
-	f.member.Announce()
 	var complaint string
 	for {
+		// Control must have heard from this replica as late as its lease begins, to wait that out.
+		f.member.Announce()
 		err := f.catchUp(ctx)
 		if rejected, ok := errors.AsType[rejection](err); ok && f.Latest().Revision == 0 {
 			return rejected.error
@@ -161,10 +165,9 @@ func (f *Follower) Run(ctx context.Context) error {
 type rejection struct{ error }
 
 func (f *Follower) catchUp(ctx context.Context) error {
-	asked := time.Now()
-	open, cancel := context.WithTimeout(ctx, fleet.Lease/2)
+	open, cancel := context.WithTimeout(ctx, bus.AttemptTimeout)
 	defer cancel()
-	stream, err := f.conn.JS.Stream(open, bus.CatalogStream)
+	stream, asOf, err := f.conn.AskLeader(open, bus.CatalogStream)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return errEmpty
 	} else if err != nil {
@@ -181,7 +184,7 @@ func (f *Follower) catchUp(ctx context.Context) error {
 		f.member.Update(func(status *pb.Replica) { status.Error = rejected.Error() })
 	}
 	if err == nil {
-		f.setLease(asked.Add(fleet.Lease))
+		f.setLease(asOf.Add(fleet.Lease))
 	}
 	return err
 }
@@ -192,7 +195,7 @@ func (f *Follower) readAll(ctx context.Context, stream jetstream.Stream) error {
 	var all *pb.Change
 	end := max(info.State.FirstSeq, 1) - 1
 	for {
-		change, seq, err := readChange(ctx, stream, end+1, info.State.LastSeq)
+		change, seq, err := readChange(ctx, f.conn, stream, end+1, info.State.LastSeq)
 		if err != nil {
 			return err
 		}
@@ -214,7 +217,7 @@ func (f *Follower) readAll(ctx context.Context, stream jetstream.Stream) error {
 func (f *Follower) readNew(ctx context.Context, stream jetstream.Stream) error {
 	info := stream.CachedInfo()
 	for {
-		change, seq, err := readChange(ctx, stream, f.read.seq+1, info.State.LastSeq)
+		change, seq, err := readChange(ctx, f.conn, stream, f.read.seq+1, info.State.LastSeq)
 		if change == nil {
 			return err
 		}

@@ -32,7 +32,7 @@ var (
 
 // appendChange writes a change after the message numbered lastSeq, and fails if
 // another writer got there first. It returns the number of its last message, and its size.
-func appendChange(ctx context.Context, js jetstream.JetStream, change *pb.Change, lastSeq uint64) (seq uint64, size int, err error) {
+func appendChange(ctx context.Context, conn *bus.Conn, change *pb.Change, lastSeq uint64) (seq uint64, size int, err error) {
 	plain, err := proto.Marshal(change)
 	if err != nil {
 		return 0, 0, err
@@ -47,7 +47,9 @@ func appendChange(ctx context.Context, js jetstream.JetStream, change *pb.Change
 		if i == len(parts)-1 {
 			msg.Header.Set(lastHeader, strconv.FormatUint(change.Revision, 10))
 		}
-		ack, err := js.PublishMsg(ctx, msg, jetstream.WithExpectLastSequence(lastSeq))
+		ack, err := bus.Retry(ctx, conn, func(ctx context.Context) (*jetstream.PubAck, error) {
+			return conn.JS.PublishMsg(ctx, msg, jetstream.WithExpectLastSequence(lastSeq))
+		})
 		if err != nil {
 			return 0, 0, err
 		}
@@ -56,9 +58,13 @@ func appendChange(ctx context.Context, js jetstream.JetStream, change *pb.Change
 	return lastSeq, len(packed), nil
 }
 
+func messageAt(ctx context.Context, conn *bus.Conn, stream jetstream.Stream, seq uint64) (*jetstream.RawStreamMsg, error) {
+	return bus.Retry(ctx, conn, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return stream.GetMsg(ctx, seq) })
+}
+
 // revisionAt is the revision whose change ends at a message, or zero if none does.
-func revisionAt(ctx context.Context, stream jetstream.Stream, seq uint64) (uint64, error) {
-	msg, err := stream.GetMsg(ctx, seq)
+func revisionAt(ctx context.Context, conn *bus.Conn, stream jetstream.Stream, seq uint64) (uint64, error) {
+	msg, err := messageAt(ctx, conn, stream, seq)
 	if err != nil {
 		return 0, err
 	}
@@ -68,10 +74,10 @@ func revisionAt(ctx context.Context, stream jetstream.Stream, seq uint64) (uint6
 
 // readChange returns the first whole change in a range of messages and the
 // number of its last message, or nil if there is none.
-func readChange(ctx context.Context, stream jetstream.Stream, from, to uint64) (*pb.Change, uint64, error) {
+func readChange(ctx context.Context, conn *bus.Conn, stream jetstream.Stream, from, to uint64) (*pb.Change, uint64, error) {
 	var packed []byte
 	for seq := from; seq <= to; seq++ {
-		msg, err := stream.GetMsg(ctx, seq)
+		msg, err := messageAt(ctx, conn, stream, seq)
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			return nil, 0, errCompacted
 		} else if err != nil {

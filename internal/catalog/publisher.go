@@ -79,10 +79,10 @@ func (p *Publisher) ForgetHistory() {
 
 func (p *Publisher) publish(ctx context.Context) error {
 	// The stream is read before the source, so that a writer with older data loses the race.
-	stream, err := p.conn.JS.Stream(ctx, bus.CatalogStream)
+	stream, err := p.conn.Stream(ctx, bus.CatalogStream)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		if err = p.conn.EnsureStreams(ctx); err == nil {
-			stream, err = p.conn.JS.Stream(ctx, bus.CatalogStream)
+			stream, err = p.conn.Stream(ctx, bus.CatalogStream)
 		}
 	}
 	if err != nil {
@@ -97,7 +97,7 @@ func (p *Publisher) publish(ctx context.Context) error {
 	if change == nil {
 		return err
 	}
-	seq, size, err := appendChange(ctx, p.conn.JS, change, info.State.LastSeq)
+	seq, size, err := appendChange(ctx, p.conn, change, info.State.LastSeq)
 	if err != nil {
 		return fmt.Errorf("publish revision %d: %w", change.Revision, err)
 	}
@@ -105,7 +105,10 @@ func (p *Publisher) publish(ctx context.Context) error {
 	if err := p.conn.Publish(bus.ReloadSubject, nil); err != nil || !change.Snapshot {
 		return err
 	}
-	if err := stream.Purge(ctx, jetstream.WithPurgeSequence(info.State.LastSeq+1)); err != nil {
+	_, err = bus.Retry(ctx, p.conn, func(ctx context.Context) (any, error) {
+		return nil, stream.Purge(ctx, jetstream.WithPurgeSequence(info.State.LastSeq+1))
+	})
+	if err != nil {
 		return fmt.Errorf("compact the catalog stream: %w", err)
 	}
 	p.snapshotBytes = size
@@ -120,7 +123,7 @@ func (p *Publisher) base(ctx context.Context, stream jetstream.Stream) (uint64, 
 		return 0, nil
 	}
 	if !p.tail.created.Equal(info.Created) || p.tail.seq != state.LastSeq {
-		revision, err := revisionAt(ctx, stream, state.LastSeq)
+		revision, err := revisionAt(ctx, p.conn, stream, state.LastSeq)
 		if err != nil {
 			return 0, err
 		}

@@ -91,6 +91,7 @@ func controlCommand() *cobra.Command {
 	s.fleetFlags()
 	s.flags.BoolVar(&s.control.AwaitRestore, "await-restore", false, "leave an empty database for \"wickgate restore\" to fill, and start then")
 	s.flags.IntVar(&s.bus.StreamReplicas, "nats-replicas", 1, "how many NATS servers hold each new stream")
+	s.flags.Uint32Var(&s.bus.AuditLimitMB, "audit-stream-mb", 2048, "how many `MB` of audit records may wait in NATS for Postgres; 0 leaves the stream's size alone")
 	return cmd
 }
 

@@ -47,6 +47,8 @@ type Roster struct {
 	peers map[string]Peer
 	// completeAt is when every live replica will have answered the last roll call.
 	completeAt time.Time
+	// reconnects is how often the connection had been replaced by that roll call.
+	reconnects uint64
 }
 
 // Watch keeps a roster of the given roles until ctx ends.
@@ -85,7 +87,12 @@ func (r *Roster) Peers(role bus.Role) []Peer {
 func (r *Roster) Complete() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.conn.IsConnected() && time.Now().After(r.completeAt)
+	return r.hearing() && time.Now().After(r.completeAt)
+}
+
+// hearing reports whether the connection has held since the last roll call. Hold r.mu.
+func (r *Roster) hearing() bool {
+	return r.conn.IsConnected() && r.conn.Stats().Reconnects == r.reconnects
 }
 
 // Await waits until every live replica has acknowledged a revision, or has
@@ -111,7 +118,7 @@ func (r *Roster) Await(ctx context.Context, revision uint64) (lagging []Peer) {
 
 func (r *Roster) rollCall(wait time.Duration) {
 	r.mu.Lock()
-	r.completeAt = time.Now().Add(wait)
+	r.completeAt, r.reconnects = time.Now().Add(wait), r.conn.Stats().Reconnects
 	r.mu.Unlock()
 	_ = r.conn.Publish(rollCallSubject, nil) // heartbeats make up for a lost one
 }
@@ -166,7 +173,10 @@ func (r *Roster) sweep(ctx context.Context) {
 		case <-ctx.Done():
 		case <-tick.C:
 		}
-		if !r.conn.IsConnected() {
+		r.mu.Lock()
+		hearing := r.hearing()
+		r.mu.Unlock()
+		if !hearing {
 			// Silence says nothing while we can't hear, nor until the others are back too.
 			r.rollCall(2 * Heartbeat)
 		}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/wickgate/wickgate/internal/bus"
@@ -22,7 +23,7 @@ const timeout = 5 * time.Second
 
 // A Store reads and writes documents.
 type Store struct {
-	js           jetstream.JetStream
+	conn         *bus.Conn
 	name, prefix string
 	stream       atomic.Pointer[jetstream.Stream]
 }
@@ -32,7 +33,14 @@ func New(conn *bus.Conn) *Store { return On(conn, bus.StateStream, bus.StatePref
 
 // On returns a store in a stream that keeps the last message of each subject under prefix.
 func On(conn *bus.Conn, stream, prefix string) *Store {
-	return &Store{js: conn.JS, name: stream, prefix: prefix}
+	return &Store{conn: conn, name: stream, prefix: prefix}
+}
+
+func (s *Store) bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	if s.conn.FailingOver(time.Now()) {
+		return context.WithTimeout(ctx, bus.Failover)
+	}
+	return context.WithTimeout(ctx, timeout)
 }
 
 // A Key names a document.
@@ -46,7 +54,7 @@ func NewKey(kind string, ids ...string) Key {
 
 // Get returns a document, or its zero value if there is none.
 func Get[T any](ctx context.Context, s *Store, key Key) (*T, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, cancel := s.bounded(ctx)
 	defer cancel()
 	doc := new(T)
 	_, err := s.read(ctx, key, doc)
@@ -55,7 +63,7 @@ func Get[T any](ctx context.Context, s *Store, key Key) (*T, error) {
 
 // All returns every document of a store that holds one type.
 func All[T any](ctx context.Context, s *Store) (docs []*T, err error) {
-	stream, err := s.js.Stream(ctx, s.name) // its own handle, since Info writes to it
+	stream, err := s.conn.Stream(ctx, s.name) // its own handle, since Info writes to it
 	if err != nil {
 		return nil, fmt.Errorf("open shared state: %w", err)
 	}
@@ -76,7 +84,7 @@ func All[T any](ctx context.Context, s *Store) (docs []*T, err error) {
 // Update changes a document and keeps it for lifetime, at most the stream's own.
 // change runs again if another gateway wrote in between; its error stops the update.
 func Update[T any](ctx context.Context, s *Store, key Key, lifetime time.Duration, change func(*T) error) (*T, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, cancel := s.bounded(ctx)
 	defer cancel()
 	for {
 		doc := new(T)
@@ -91,7 +99,11 @@ func Update[T any](ctx context.Context, s *Store, key Key, lifetime time.Duratio
 		if err != nil {
 			return nil, err
 		}
-		_, err = s.js.Publish(ctx, s.prefix+string(key), data, jetstream.WithExpectLastSequencePerSubject(seq), jetstream.WithMsgTTL(lifetime))
+		// The id keeps a write whose answer was lost from counting twice.
+		opts := []jetstream.PublishOpt{jetstream.WithExpectLastSequencePerSubject(seq), jetstream.WithMsgTTL(lifetime), jetstream.WithMsgID(uuid.NewString())}
+		_, err = bus.Retry(ctx, s.conn, func(ctx context.Context) (*jetstream.PubAck, error) {
+			return s.conn.JS.Publish(ctx, s.prefix+string(key), data, opts...)
+		})
 		if err == nil {
 			return doc, nil
 		} else if !bus.IsConflict(err) {
@@ -103,13 +115,15 @@ func Update[T any](ctx context.Context, s *Store, key Key, lifetime time.Duratio
 
 func (s *Store) read(ctx context.Context, key Key, doc any) (seq uint64, err error) {
 	if s.stream.Load() == nil {
-		stream, err := s.js.Stream(ctx, s.name)
+		stream, err := s.conn.Stream(ctx, s.name)
 		if err != nil {
 			return 0, fmt.Errorf("open shared state: %w", err)
 		}
 		s.stream.Store(&stream)
 	}
-	msg, err := (*s.stream.Load()).GetLastMsgForSubject(ctx, s.prefix+string(key))
+	msg, err := bus.Retry(ctx, s.conn, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+		return (*s.stream.Load()).GetLastMsgForSubject(ctx, s.prefix+string(key))
+	})
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return 0, nil
 	} else if err != nil {

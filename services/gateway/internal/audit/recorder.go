@@ -18,10 +18,9 @@ import (
 )
 
 const (
-	// patience covers a leader election in a NATS cluster.
-	patience       = 8 * time.Second
-	attemptTimeout = 2 * time.Second
-	retryWait      = 100 * time.Millisecond
+	// patience covers the restart of a single NATS server.
+	patience  = 8 * time.Second
+	retryWait = 100 * time.Millisecond
 	// downFor is how long calls are turned away after a failure, before the next try.
 	downFor = time.Second
 )
@@ -37,6 +36,8 @@ type Recorder struct {
 	outbox *fleet.Outbox[record]
 	// failedAt is the Unix time, in nanoseconds, of the last failure, or zero after a success.
 	failedAt atomic.Int64
+	// full says that the last failure was a lack of room.
+	full atomic.Bool
 	// unstored counts the records that wait, or are being stored.
 	unstored atomic.Int64
 	stopped  chan struct{}
@@ -47,6 +48,8 @@ type record struct {
 	encoded []byte
 	since   time.Time
 	stored  chan error
+	// closing is set on the outcome of a run that has a row already, which would otherwise stay open.
+	closing bool
 }
 
 // NewRecorder returns a recorder to Run.
@@ -59,6 +62,10 @@ func (r *Recorder) Down() bool {
 	failed := r.failedAt.Load()
 	return failed != 0 && time.Since(time.Unix(0, failed)) < downFor
 }
+
+// Unreachable is like Down, but false for a full stream: no other gateway could do
+// better, and this one can tell its callers why, and count them.
+func (r *Recorder) Unreachable() bool { return r.Down() && !r.full.Load() }
 
 // Idle reports whether a record would be stored at once, and hold up no other.
 func (r *Recorder) Idle() bool { return r.unstored.Load() == 0 }
@@ -75,20 +82,20 @@ func (r *Recorder) Queue(run *pb.Run) Receipt {
 		failed <- fmt.Errorf("%w: %w", ErrDown, err)
 		return Receipt{stored: failed}
 	}
-	return r.queue(encoded)
+	return r.queue(encoded, (run.Write || run.Early) && run.Status != pb.RunStatus_RUN_STATUS_RUNNING)
 }
 
 // Flush returns once what was queued is stored, or given up on.
 func (r *Recorder) Flush() {
 	if !r.Idle() {
-		_ = r.queue(nil).Wait()
+		_ = r.queue(nil, false).Wait()
 	}
 }
 
-func (r *Recorder) queue(encoded []byte) Receipt {
+func (r *Recorder) queue(encoded []byte, closing bool) Receipt {
 	stored := make(chan error, 1)
 	r.unstored.Add(1)
-	r.outbox.Push(record{encoded, time.Now(), stored})
+	r.outbox.Push(record{encoded, time.Now(), stored, closing})
 	return Receipt{stored, r.stopped}
 }
 
@@ -122,11 +129,15 @@ func (r *Recorder) Run(ctx context.Context) error {
 			var err error
 			if len(message) > 0 {
 				packed = bus.PackRuns(packed, message)
-				err = r.store(ctx, packed, waiting[0].since.Add(patience))
+				err = r.store(ctx, packed, waiting[0].since)
 			}
 			r.unstored.Add(-int64(n))
 			for _, record := range waiting[:n] {
 				record.stored <- err
+				if err != nil && record.closing && ctx.Err() == nil {
+					// These are few: no call starts while the audit is down.
+					time.AfterFunc(downFor, func() { r.queue(record.encoded, true) })
+				}
 			}
 			waiting = waiting[n:]
 		}
@@ -136,22 +147,35 @@ func (r *Recorder) Run(ctx context.Context) error {
 }
 
 // store may write a message twice. Control keeps one row for each run id.
-func (r *Recorder) store(ctx context.Context, message []byte, deadline time.Time) error {
+func (r *Recorder) store(ctx context.Context, message []byte, since time.Time) error {
 	for {
-		attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
+		attempt, cancel := context.WithTimeout(ctx, bus.AttemptTimeout)
 		_, err := r.conn.JS.Publish(attempt, bus.AuditSubject, message)
 		cancel()
 		if err == nil {
 			r.failedAt.Store(0)
 			return nil
 		}
-		if ctx.Err() != nil || time.Now().After(deadline) {
-			r.failedAt.Store(time.Now().UnixNano())
-			r.log.Error("can't write the audit trail; refusing calls", "error", err)
+		if ctx.Err() != nil || !r.worthWaiting(err, since) {
+			r.full.Store(bus.IsFull(err))
+			if r.failedAt.Swap(time.Now().UnixNano()) == 0 {
+				r.log.Error("can't write the audit trail; refusing calls", "error", err)
+			}
 			return ErrDown
 		}
 		time.Sleep(retryWait)
 	}
+}
+
+// worthWaiting is true only early in an outage. After that, callers are told at once.
+func (r *Recorder) worthWaiting(err error, since time.Time) bool {
+	switch {
+	case r.failedAt.Load() != 0:
+		return false
+	case bus.IsFull(err):
+		return time.Since(since) < downFor // control may be about to make room
+	}
+	return time.Since(since) < patience || r.conn.FailingOver(since)
 }
 
 // Excerpt returns at most limit bytes of text, as the valid UTF-8 that a record needs.

@@ -132,6 +132,7 @@ func (x *exchange) authenticate() *wire.Error {
 	}
 	snapshot, err := x.runner.Catalog.Current(x.request.Context(), 0)
 	if err != nil {
+		x.countTurnedAway(strings.TrimSpace(token))
 		x.out.w.Header().Set(echo.HeaderRetryAfter, "1")
 		return &wire.Error{Code: mcp.INTERNAL_ERROR, Message: err.Error() + "; try again, or ask an admin to check NATS", Status: http.StatusServiceUnavailable}
 	}
@@ -146,6 +147,16 @@ func (x *exchange) authenticate() *wire.Error {
 		x.server = x.open(&x.caller, x.id)
 	}
 	return nil
+}
+
+// countTurnedAway trusts a stale catalog only to say whose request was refused.
+func (x *exchange) countTurnedAway(token string) {
+	if x.request.Method != http.MethodPost {
+		return
+	}
+	if known, err := x.tokens.Authenticate(x.request.Context(), x.runner.Catalog.Latest(), token, x.request.URL.Path); err == nil {
+		x.runner.Tally.Count(known.User, 1)
+	}
 }
 
 func (x *exchange) invalidToken(message string) *wire.Error {
