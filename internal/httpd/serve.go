@@ -11,6 +11,9 @@ import (
 // DrainTimeout is how long a stopping service lets its calls finish.
 const DrainTimeout = 25 * time.Second
 
+// StopTimeout leaves the calls that are then cut off the time to be recorded and answered.
+const StopTimeout = DrainTimeout + 3*time.Second
+
 // A ServeFunc serves a handler until ctx ends, and returns once the requests in
 // flight are done. Ending ctx does not cancel them.
 type ServeFunc func(ctx context.Context, handler http.Handler) error
@@ -33,7 +36,7 @@ func On(listener net.Listener) ServeFunc {
 			return err
 		case <-ctx.Done():
 		}
-		drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), DrainTimeout)
+		drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), StopTimeout)
 		defer cancel()
 		deadline := time.Now().Add(admitPatience)
 		closePort(listener, deadline)

@@ -98,7 +98,7 @@ func (s *share) serve(ctx context.Context, handler http.Handler) error {
 	s.handler.Store(&handler)
 	<-ctx.Done()
 	s.handler.Store(nil)
-	for deadline := time.Now().Add(httpd.DrainTimeout); s.inFlight.Load() > 0 && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(httpd.StopTimeout); s.inFlight.Load() > 0 && time.Now().Before(deadline); {
 		time.Sleep(pollInterval)
 	}
 	return nil

@@ -115,14 +115,19 @@ func Run(ctx context.Context, cfg Config) error {
 	mcp.Mount(router, "/mcp/toolsets/:id", direct.Toolsets(runner))
 	reportState(router, conn, roster, runner, mcp)
 
-	for _, run := range []func(context.Context) error{member.Run, runner.Catalog.Run, runner.Workers.Run, runner.Recorder.Run, runner.Tally.Run} {
+	for _, run := range []func(context.Context) error{member.Run, runner.Catalog.Run, runner.Recorder.Run, runner.Tally.Run} {
 		group.Go(func() error { return run(backstage) })
 	}
+	// Calls that outlast the drain lose their workers while they can still be recorded and answered.
+	sending, cutOff := context.WithCancel(backstage)
+	defer cutOff()
+	context.AfterFunc(httpd.After(serving, httpd.DrainTimeout), cutOff)
+	group.Go(func() error { return runner.Workers.Run(sending) })
 	group.Go(func() error {
 		defer stop()
 		context.AfterFunc(serving, member.Drain)
 		err := cfg.Serve(serving, router)
-		member.FinishCalls(httpd.DrainTimeout)
+		member.FinishCalls(httpd.StopTimeout)
 		runner.Tally.Flush()
 		runner.Recorder.Flush()
 		return err
@@ -157,7 +162,7 @@ func newRouter(serving context.Context, runner *calls.Runner, cfg Config) *echo.
 			problem = "stopping"
 		case !runner.Catalog.Ready():
 			problem = catalog.ErrStale.Error()
-		case runner.Recorder.Down():
+		case runner.Recorder.Unreachable():
 			problem = audit.ErrDown.Error()
 		case !runner.Workers.Ready():
 			problem = "no worker is running"

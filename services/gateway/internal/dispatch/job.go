@@ -33,8 +33,9 @@ func Overloaded(reason, whatToAdd string) error {
 }
 
 var (
-	errUnsent = errors.New("the stream broke before the call was sent")
-	errLost   = errors.New("the worker stopped answering")
+	errUnsent   = errors.New("the stream broke before the call was sent")
+	errStopping = errors.New("the gateway had to stop before the call was done; try again")
+	errLost     = errors.New("the worker stopped answering")
 )
 
 // A Job is a call and what it needs of a worker.
@@ -100,6 +101,9 @@ func (p *Pool) Do(ctx context.Context, job *Job) (*pb.Result, error) {
 		}
 		tried = append(tried, l)
 		result, err := l.do(ctx, job, wait)
+		if err == nil && result.Status == pb.RunStatus_RUN_STATUS_CANCELLED && ctx.Err() == nil && job.fit(l.peer.Load()) == unfit {
+			err = errLost // the worker's drain ran out
+		}
 		switch {
 		case err == nil && !result.Declined:
 			return result, nil
@@ -132,6 +136,8 @@ func (p *Pool) await(ctx context.Context, job *Job, tried []*link) (*link, error
 		case <-changed:
 		case <-ctx.Done():
 			return nil, ctx.Err()
+		case <-p.stopped:
+			return nil, errStopping
 		case <-timeout:
 			if job.Builtin != "" && p.Ready() {
 				return nil, fmt.Errorf("no running worker has the Go connector %q; an admin must start one that was built with it", job.Builtin)

@@ -23,6 +23,7 @@ type Pool struct {
 	roster  *fleet.Roster
 	log     *slog.Logger
 	changed wake.Signal
+	stopped chan struct{}
 
 	mu    sync.Mutex // for writers of links
 	links atomic.Pointer[[]*link]
@@ -30,7 +31,7 @@ type Pool struct {
 
 // NewPool returns a pool to Run.
 func NewPool(roster *fleet.Roster, log *slog.Logger) *Pool {
-	p := &Pool{roster: roster, log: log}
+	p := &Pool{roster: roster, log: log, stopped: make(chan struct{})}
 	p.links.Store(new([]*link))
 	return p
 }
@@ -38,10 +39,11 @@ func NewPool(roster *fleet.Roster, log *slog.Logger) *Pool {
 // Ready reports whether any worker takes calls.
 func (p *Pool) Ready() bool { return p.pick(&Job{}, nil) != nil }
 
-// Run follows the roster until ctx ends.
+// Run follows the roster until ctx ends, which cuts off the calls in flight.
 func (p *Pool) Run(ctx context.Context) error {
 	var keepers sync.WaitGroup
 	defer keepers.Wait()
+	defer close(p.stopped)
 	known := map[string]*atomic.Pointer[fleet.Peer]{}
 	for {
 		changed := p.roster.Changed()
