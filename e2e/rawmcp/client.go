@@ -20,6 +20,8 @@ import (
 // A Client makes requests of one endpoint. Call Open first.
 type Client struct {
 	URL, Token, Revision string
+	// UserAgent may be empty.
+	UserAgent string
 	// Capabilities is a JSON object, or empty for none.
 	Capabilities string
 	// Answer returns the result for a server's question.
@@ -129,6 +131,9 @@ func (c *Client) exchange(ctx context.Context, verb string, header http.Header, 
 	header.Set("Content-Type", "application/json")
 	header.Set("Accept", "application/json, text/event-stream")
 	header.Set(mcp.HeaderProtocolVersion, c.Revision)
+	if c.UserAgent != "" {
+		header.Set("User-Agent", c.UserAgent)
+	}
 	if c.session != "" {
 		header.Set("Mcp-Session-Id", c.session)
 	}

@@ -23,8 +23,8 @@ type NATSOptions struct {
 	Nodes int
 	// Args are given to every node.
 	Args []string
-	// Via, if set, returns the address through which others reach a node's route port.
-	Via func(node int, address string) string
+	// Via, if set, returns the address through which one node reaches another's route port.
+	Via func(from, to int, address string) string
 }
 
 // StartNATS returns once JetStream works on every node.
@@ -57,18 +57,25 @@ func (o NATSOptions) routing() [][]string {
 		return [][]string{nil}
 	}
 	args, login := make([][]string, o.Nodes), "nats://route:"+rand.Text()+"@"
-	var routes []string
-	for i := range args {
-		address := FreeAddress().String()
-		args[i] = []string{"--cluster_name", "wickgate", "--cluster", login + address, "--no_advertise"}
-		if o.Via != nil {
-			address = o.Via(i, address)
-			args[i] = append(args[i], "--cluster_advertise", address)
-		}
-		routes = append(routes, login+address)
+	addresses := make([]string, o.Nodes)
+	for i := range addresses {
+		addresses[i] = FreeAddress().String()
 	}
-	for i := range args {
-		args[i] = append(args[i], "--routes", strings.Join(routes, ","))
+	for from := range args {
+		var routes []string
+		for to, address := range addresses {
+			if to == from {
+				continue
+			} else if o.Via != nil {
+				address = o.Via(from, to, address)
+			}
+			routes = append(routes, login+address)
+		}
+		args[from] = []string{"--cluster_name", "wickgate", "--cluster", login + addresses[from], "--no_advertise", "--routes", strings.Join(routes, ",")}
+		if o.Via != nil {
+			// Nodes pass each other's addresses on, and the true one would lead around Via's.
+			args[from] = append(args[from], "--cluster_advertise", FreeAddress().String())
+		}
 	}
 	return args
 }

@@ -100,7 +100,14 @@ func (p *Process) awaitURL(t T, url string) *Process {
 // Stop sends SIGTERM, and fails the test unless the process ends cleanly.
 func (p *Process) Stop(t T) {
 	t.Helper()
-	if p.end(syscall.SIGTERM); !p.cmd.ProcessState.Success() {
+	p.end(syscall.SIGTERM)
+	p.AwaitExit(t)
+}
+
+// AwaitExit fails the test unless the process comes to a clean end.
+func (p *Process) AwaitExit(t T) {
+	t.Helper()
+	if Await(t, p.Name+" to end", func() bool { return !p.Running() }); !p.cmd.ProcessState.Success() {
 		t.Fatalf("%s ended with %v:\n%s", p.Name, p.cmd.ProcessState, p.Log())
 	}
 }
