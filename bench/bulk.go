@@ -59,7 +59,8 @@ func (w *wave) join() {
 }
 
 // startBulk registers the instances bulk0 and up, h2 over HTTP/2, and proxied;
-// and other, whose answers of 1 MB belong to no wave.
+// and other, whose answers of 1 MB belong to no wave. The timeouts
+// are long, since it is memory that is measured and not the speed of the machine.
 func (u *upstream) startBulk(s *stack.Stack) *bulk {
 	plain := u.get(u.url + "/items/1?kb=4090")
 	var zipped bytes.Buffer
@@ -96,12 +97,12 @@ connectors:
     name: Other
     ops: [{key: read, name: Read, description: Much., inputs: [{key: id}], request: {method: GET, url_template: "%[5]s/items/{{.in.id}}?kb=1000"}}]
 instances:
-  - {id: other, connector: other, tags: [custom:bench]}
-  - {id: proxied, connector: proxied, tags: [custom:bench]}
-  - {id: h2, connector: bulk, tags: [custom:bench], tls: {ca: %[3]q}, config: {base_url: "%[4]s", api_key: %[2]s}}
+  - {id: other, connector: other, tags: [custom:bench], timeout_seconds: 170}
+  - {id: proxied, connector: proxied, tags: [custom:bench], timeout_seconds: 170}
+  - {id: h2, connector: bulk, tags: [custom:bench], timeout_seconds: 170, tls: {ca: %[3]q}, config: {base_url: "%[4]s", api_key: %[2]s}}
 `, url, bulkSecret, ca, h2.URL, u.url)
 	for i := range bulkInstances {
-		bundle += fmt.Sprintf("  - {id: bulk%d, connector: bulk, tags: [custom:bench], config: {base_url: %q, api_key: %s}}\n", i, url, bulkSecret)
+		bundle += fmt.Sprintf("  - {id: bulk%d, connector: bulk, tags: [custom:bench], timeout_seconds: 170, config: {base_url: %q, api_key: %s}}\n", i, url, bulkSecret)
 	}
 	s.Apply(u, bundle)
 	return k
