@@ -3,9 +3,11 @@
 package deploy
 
 import (
+	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
+	"io"
 	"maps"
 	"net"
 	"net/http"
@@ -17,11 +19,13 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/wickgate/wickgate/e2e/stack"
 	"github.com/wickgate/wickgate/internal/localpg/pgtest"
+	"github.com/wickgate/wickgate/internal/mtls"
 )
 
 // A pod is one replica of an installed workload, as a local process.
@@ -190,6 +194,7 @@ func TestDefaultChartServesCallsOverTLSOnThreeNATSServers(t *testing.T) {
 	for _, server := range servers {
 		wantSafeNATS(t, server)
 	}
+	wantRoutePassword(t, servers[0], withRole(pods, "worker")[0])
 
 	// A new worker has only the new CA, so it is reached only if NATS and the gateway follow their files.
 	renewCertificates(t, n, pods)
@@ -220,6 +225,20 @@ func wantSafeNATS(t *testing.T, server *pod) {
 	stack.Await(t, server.name+" to hold a copy of all four streams", func() bool {
 		return monitor[struct{ Streams int }](server, "/jsz").Streams >= 4
 	})
+}
+
+// A server that joined the cluster would hear every subject, so a certificate must not be enough.
+func wantRoutePassword(t *testing.T, server, caller *pod) {
+	t.Helper()
+	dir := caller.places["/etc/wickgate/tls"]
+	config := must(mtls.Open(mtls.Files{Cert: dir + "/tls.crt", Key: dir + "/tls.key", CA: dir + "/ca.crt"})).Config()
+	conn := must(tls.Dial("tcp", strings.Replace(server.portURL("route"), "http://127.0.0.1", "localhost", 1), config))
+	defer conn.Close()
+	must(0, conn.SetDeadline(time.Now().Add(stack.Patience)))
+	fmt.Fprint(conn, `CONNECT {"name":"stranger","cluster":"wickgate"}`+"\r\n")
+	if answer, _ := io.ReadAll(conn); !strings.Contains(string(answer), "Authorization Violation") {
+		t.Errorf("a route without the password got %q", answer)
+	}
 }
 
 // renewCertificates does as the manual says, and waits until NATS has noticed.
