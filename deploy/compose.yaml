@@ -25,6 +25,10 @@ x-environment: &environment
   WICKGATE_NATS_PASSWORD_FILE: /secrets/own/nats-password
   WICKGATE_LOG_LEVEL:
   WICKGATE_EGRESS_ALLOW:
+
+x-call-path: &call-path
+  WICKGATE_BUFFER_MB:
+  OTEL_TRACES_EXPORTER:
   OTEL_EXPORTER_OTLP_ENDPOINT:
   OTEL_EXPORTER_OTLP_TRACES_ENDPOINT:
   OTEL_EXPORTER_OTLP_HEADERS:
@@ -76,6 +80,7 @@ services:
       WICKGATE_MASTER_KEY_FILE: /secrets/master/key
       WICKGATE_ADMIN_EMAIL:
       WICKGATE_RETENTION_DAYS:
+      WICKGATE_AUDIT_STREAM_MB:
       WICKGATE_AI_PROVIDER:
       WICKGATE_AI_MODEL:
       WICKGATE_AI_URL:
@@ -94,8 +99,10 @@ services:
     command: [gateway]
     mem_limit: ${WICKGATE_GATEWAY_MEMORY:-1g}
     environment:
-      <<: [*environment, *behind-edge]
+      <<: [*environment, *behind-edge, *call-path]
       WICKGATE_ALLOWED_ORIGINS:
+      WICKGATE_MAX_GATEWAY_CALLS:
+      WICKGATE_MAX_STREAMS:
     volumes: ["gateway-secrets:/secrets/own:ro"]
     networks: [front, fleet]
     # Compose stops in the reverse order, so a gateway's last calls still find a worker.
@@ -106,7 +113,7 @@ services:
     command: [worker]
     mem_limit: ${WICKGATE_WORKER_MEMORY:-1g}
     environment:
-      <<: *environment
+      <<: [*environment, *call-path]
       WICKGATE_MASTER_KEY_FILE: /secrets/master/key
       WICKGATE_MAX_CALLS:
     volumes: ["worker-secrets:/secrets/own:ro", "master-key:/secrets/master:ro"]

@@ -109,7 +109,7 @@ func TestComposeGivesEachServiceOnlyItsOwnSecrets(t *testing.T) {
 func TestComposePassesASettingOnlyToTheServicesThatReadIt(t *testing.T) {
 	t.Parallel()
 	for variable, want := range map[string][]string{
-		"OTEL_EXPORTER_OTLP_ENDPOINT": {"control", "gateway", "worker"},
+		"OTEL_EXPORTER_OTLP_ENDPOINT": {"gateway", "worker"},
 		"WICKGATE_AI_API_KEY":         {"control"},
 		"WICKGATE_ADMIN_TOKEN":        {"secrets"},
 	} {

@@ -42,9 +42,8 @@ tls:
   # For existing: Secrets with tls.crt, tls.key and ca.crt.
   existingSecrets: {control: "", gateway: "", worker: "", nats: ""}
 
-# Variables of all three services. A value is a scalar, or what valueFrom takes:
-#   OTEL_EXPORTER_OTLP_ENDPOINT: http://collector.monitoring:4318
-#   OTEL_EXPORTER_OTLP_HEADERS: {secretKeyRef: {name: otel, key: headers}}
+# Variables of all three services. A value is a scalar, or what valueFrom takes, such as
+# {secretKeyRef: {name: otel, key: headers}}. Put a secret in the env of the service that reads it.
 env: {}
 
 # How long a stopping pod goes on serving while the ingress takes it out.
@@ -113,6 +112,7 @@ nats:
   image: nats:2.15-alpine
   # required, or preferred on a cluster with fewer nodes than servers
   antiAffinity: required
+  # Three quarters of the size must hold the audit stream: 2 GiB, or WICKGATE_AUDIT_STREAM_MB.
   storage: {size: 10Gi, className: ""}
   resources:
     requests: {cpu: 250m, memory: 512Mi}
