@@ -5,7 +5,7 @@ export PATH := $(TOOLS)/bin:$(PATH)
 # Tests start the binary, whose sources Go's test cache does not watch.
 GO_TEST := go test -count=1
 
-.PHONY: run build test check lint generate fresh deploy-check release conformance corpus faults bench tools console lint-web browser browser-speed
+.PHONY: run build test check lint generate fresh deploy-check monitoring-check release conformance corpus faults bench tools console lint-web browser browser-speed
 
 ## run: build, and start everything on one port
 run: build

@@ -10,12 +10,7 @@ import (
 
 // AuditSubjectOf is the subject of a message with so many records. NATS counts
 // messages by subject, so the backlog can be told without reading any of it.
-func AuditSubjectOf(records int) string {
-	if records == 1 {
-		return AuditSubject
-	}
-	return AuditSubject + "." + strconv.Itoa(records)
-}
+func AuditSubjectOf(records int) string { return auditPrefix + strconv.Itoa(records) }
 
 // A Backlog is what the audit stream holds, and Postgres does not yet.
 type Backlog struct {
@@ -31,14 +26,14 @@ func (c *Conn) AuditBacklog(ctx context.Context) (Backlog, error) {
 	if err != nil {
 		return Backlog{}, err
 	}
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(">"))
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(AuditSubjects))
 	if err != nil {
 		return Backlog{}, err
 	}
 	backlog := Backlog{StreamState: info.State, MaxBytes: info.Config.MaxBytes}
 	for subject, messages := range info.State.Subjects {
-		records, _ := strconv.ParseUint(strings.TrimPrefix(subject, AuditSubject+"."), 10, 32)
-		backlog.Records += messages * max(records, 1)
+		records, _ := strconv.ParseUint(strings.TrimPrefix(subject, auditPrefix), 10, 32)
+		backlog.Records += messages * records
 	}
 	return backlog, nil
 }

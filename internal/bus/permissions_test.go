@@ -17,12 +17,14 @@ func TestEachRoleHasOnlyThePermissionsThatItNeeds(t *testing.T) {
 		verb, subject string
 		allowed       bool
 	}{
-		{bus.Gateway, "publish", bus.AuditSubject, true},
+		{bus.Gateway, "publish", bus.AuditSubjectOf(1), true},
+		{bus.Gateway, "publish", "$JS.API.STREAM.INFO.AUDIT", true},
+		{bus.Gateway, "publish", "$JS.API.STREAM.MSG.GET.AUDIT", false},
 		{bus.Gateway, "publish", bus.CatalogSubject, false},
 		{bus.Gateway, "publish", "$JS.API.STREAM.PURGE.AUDIT", false},
 		{bus.Gateway, "publish", "replicas.worker", false},
 		{bus.Gateway, "subscribe", "_INBOX_control.>", false},
-		{bus.Worker, "publish", bus.AuditSubject, false},
+		{bus.Worker, "publish", bus.AuditSubjectOf(1), false},
 		{bus.Worker, "publish", bus.CatalogSubject, false},
 		{bus.Worker, "publish", bus.ApprovalPrefix + "user.1", false},
 		{bus.Worker, "publish", "$JS.API.STREAM.MSG.GET.AUDIT", false},

@@ -24,8 +24,9 @@ const (
 	AccountSubject = "control.worker.account"
 
 	// AuditStream holds run batches until control has copied them to Postgres.
-	AuditStream  = "AUDIT"
-	AuditSubject = "audit.runs"
+	AuditStream   = "AUDIT"
+	AuditSubjects = auditPrefix + "*"
+	auditPrefix   = "audit.runs."
 
 	// SearchSubject tells control of a search.
 	SearchSubject = "control.gateway.search"
@@ -55,7 +56,7 @@ func (c *Conn) EnsureStreams(ctx context.Context) error {
 	for _, cfg := range []jetstream.StreamConfig{
 		{Name: CatalogStream, Subjects: []string{CatalogSubject}},
 		// When it or the store is full, new records are refused and none is dropped.
-		{Name: AuditStream, Subjects: []string{AuditSubject}, Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew, MaxBytes: c.auditLimit},
+		{Name: AuditStream, Subjects: []string{AuditSubjects}, Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew, MaxBytes: c.auditLimit},
 		{Name: StateStream, Subjects: []string{StatePrefix + ">"}, MaxMsgsPerSubject: 1, MaxAge: StateLifetime, AllowMsgTTL: true, Duplicates: repeats},
 		{Name: ApprovalStream, Subjects: []string{ApprovalPrefix + ">"}, MaxMsgsPerSubject: 1, MaxAge: ApprovalLifetime, AllowMsgTTL: true, Duplicates: repeats},
 	} {

@@ -29,7 +29,7 @@ func (s *site) recordCall(by client, alter func(*pb.Run)) string {
 		alter(run)
 	}
 	batch := must(proto.Marshal(&pb.RunBatch{Runs: []*pb.Run{run}}))(s.t)
-	must(bustest.Connect(s.t, s.nats, bus.Gateway).JS.Publish(s.t.Context(), bus.AuditSubject, batch))(s.t)
+	must(bustest.Connect(s.t, s.nats, bus.Gateway).JS.Publish(s.t.Context(), bus.AuditSubjectOf(1), batch))(s.t)
 	return id.String()
 }
 

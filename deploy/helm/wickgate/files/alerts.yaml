@@ -79,7 +79,7 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: The audit stream is nearly full, and then all calls are refused. Bring back control and Postgres, or raise the stream's limit.
+          summary: The audit stream is nearly full, and then all calls are refused. Bring back control and Postgres, or raise --audit-stream-mb.
       - alert: WickgateSIEMBehind
         expr: max by (format) (wickgate_siem_lag_batches) > 0 and on () sum(rate(wickgate_siem_failures_total[5m])) > 0 or max by (format) (wickgate_siem_lag_batches) > 10000
         for: 15m

@@ -93,7 +93,7 @@ func writeAudit(ctx context.Context, js jetstream.JetStream, w *writer) (count i
 	}
 	state := stream.CachedInfo().State
 	for seq := max(state.FirstSeq, 1); seq <= state.LastSeq; count++ {
-		msg, err := stream.GetMsg(ctx, seq, jetstream.WithGetMsgSubject(bus.AuditSubject)) // the next that is left
+		msg, err := stream.GetMsg(ctx, seq, jetstream.WithGetMsgSubject(bus.AuditSubjects)) // the next that is left
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			break
 		} else if err != nil {

@@ -82,7 +82,7 @@ func (r *rig) encode(records []*pb.Run) []byte {
 func (r *rig) publish(records ...*pb.Run) { r.publishBytes(r.encode(records)) }
 
 func (r *rig) publishBytes(data []byte) {
-	_, err := r.gateway.JS.Publish(r.t.Context(), bus.AuditSubject, data)
+	_, err := r.gateway.JS.Publish(r.t.Context(), bus.AuditSubjectOf(1), data)
 	check(r.t, err)
 }
 

@@ -129,7 +129,7 @@ func (r *Recorder) Run(ctx context.Context) error {
 			var err error
 			if len(message) > 0 {
 				packed = bus.PackRuns(packed, message)
-				err = r.store(ctx, packed, waiting[0].since)
+				err = r.store(ctx, packed, countRecords(waiting[:n]), waiting[0].since)
 			}
 			r.unstored.Add(-int64(n))
 			for _, record := range waiting[:n] {
@@ -147,15 +147,19 @@ func (r *Recorder) Run(ctx context.Context) error {
 }
 
 // store may write a message twice. Control keeps one row for each run id.
-func (r *Recorder) store(ctx context.Context, message []byte, since time.Time) error {
+func (r *Recorder) store(ctx context.Context, message []byte, records int, since time.Time) error {
 	for {
+		began := time.Now()
 		attempt, cancel := context.WithTimeout(ctx, bus.AttemptTimeout)
-		_, err := r.conn.JS.Publish(attempt, bus.AuditSubject, message)
+		_, err := r.conn.JS.Publish(attempt, bus.AuditSubjectOf(records), message)
 		cancel()
 		if err == nil {
 			r.failedAt.Store(0)
+			syncSeconds.Observe(time.Since(began).Seconds())
+			recordsKept.Add(float64(records))
 			return nil
 		}
+		syncFailures.Inc()
 		if ctx.Err() != nil || !r.worthWaiting(err, since) {
 			r.full.Store(bus.IsFull(err))
 			if r.failedAt.Swap(time.Now().UnixNano()) == 0 {
