@@ -160,10 +160,7 @@ func (s *Server) awaitReady(ctx context.Context) error {
 	}
 }
 
-// Exited is closed when the server has ended, for whatever reason.
-func (s *Server) Exited() <-chan struct{} { return s.exited }
-
-// Err describes the server's end, with the last lines of its log. Call it only after Exited.
+// Err describes the server's end, with the last lines of its log. Call it only once it has ended.
 func (s *Server) Err() error {
 	path := s.cluster.path(logFile)
 	log, _ := os.ReadFile(path)

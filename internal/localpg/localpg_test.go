@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	fmt.Println(s.URL)
-	<-s.Exited()
+	<-s.exited
 }
 
 func start(t *testing.T, cfg Config) *Server {
@@ -146,7 +146,7 @@ func TestOrphanOrItsFileDoesNotBlockAStart(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	<-orphan.Exited()
+	<-orphan.exited
 	if err := second.Stop(); err != nil {
 		t.Fatal(err)
 	}
