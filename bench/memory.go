@@ -23,6 +23,8 @@ const (
 	idleMB, streamsMB, loadedMB = 60, 500, 1000
 	// settleTime lets a service notice that it is idle.
 	settleTime = 16 * time.Second
+	// poolTime is how long a worker keeps an unused connection to an upstream.
+	poolTime = 50 * time.Second
 )
 
 // A weighing is one gateway and one worker, on default settings, under one load after another.
@@ -63,11 +65,14 @@ func (b *bench) memory() {
 	} {
 		w.answers(f)
 	}
-	w.idle("Idle, after large answers")
+	time.Sleep(poolTime)
+	w.idle("Idle, a minute after large answers")
 	w.flood(form{name: "gzip", tool: plain.tool, id: "gzip"}, w.readAll)
 	w.flood(form{name: "writes", tool: "bulk%d/write", id: "plain"}, w.readAll)
 	w.flood(form{name: "both ways", tool: "bulk%d/write", id: "plain", upload: 4<<20 - 1000}, w.readAll)
 	w.flood(form{name: "never read", tool: plain.tool, id: "plain"}, w.readNothing)
+	time.Sleep(poolTime)
+	w.idle("Idle, a minute after the floods")
 	w.streams(10_000)
 }
 

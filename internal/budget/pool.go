@@ -12,7 +12,7 @@ const (
 	// Small is how much each Hold may have for nothing.
 	Small = 64 << 10
 	// DefaultSize is a service's budget for answers.
-	DefaultSize = 96 << 20
+	DefaultSize = 64 << 20
 
 	// A Hold with a pass may overdraw a full pool, so holders that need more to
 	// finish never wait for each other. No owner gets all the passes.

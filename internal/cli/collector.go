@@ -21,6 +21,8 @@ const (
 	idleBytes = 1 << 20
 	// leastGarbage is worth a collection, as is a sixteenth of a large heap.
 	leastGarbage = 2 << 20
+	// A goroutine that has ended stands for a connection's stack and buffers.
+	goroutineBytes = 32 << 10
 )
 
 // tuneCollector fits the garbage collector to a server, until the returned function is called.
@@ -55,6 +57,7 @@ func newBallast() []byte {
 func freeWhenIdle(ctx context.Context, ballast uint64) {
 	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
 	var atLastTick, atLastFree uint64
+	mostGoroutines := 0
 	for {
 		select {
 		case <-ctx.Done():
@@ -63,10 +66,13 @@ func freeWhenIdle(ctx context.Context, ballast uint64) {
 		}
 		metrics.Read(samples)
 		allocated, live := samples[0].Value.Uint64(), max(samples[1].Value.Uint64(), ballast)-ballast
-		if allocated-atLastTick < idleBytes && allocated-atLastFree > max(leastGarbage, live/16) {
+		goroutines := runtime.NumGoroutine()
+		mostGoroutines = max(mostGoroutines, goroutines)
+		garbage := allocated - atLastFree + uint64(mostGoroutines-goroutines)*goroutineBytes
+		if allocated-atLastTick < idleBytes && garbage > max(leastGarbage, live/16) {
 			runtime.GC() // a sync.Pool lets go only at the second collection
 			debug.FreeOSMemory()
-			atLastFree = allocated
+			atLastFree, mostGoroutines = allocated, goroutines
 		}
 		atLastTick = allocated
 	}
