@@ -1316,6 +1316,16 @@ paths:
           description: The replicas.
           content: {application/json: {schema: {$ref: "#/components/schemas/Fleet"}}}
         default: {$ref: "#/components/responses/Failed"}
+  /checks:
+    get:
+      operationId: listChecks
+      tags: [system]
+      summary: Check the deployment from the inside, as `wickgate doctor` does
+      responses:
+        "200":
+          description: One or more checks for each part.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Check"}}}}
+        default: {$ref: "#/components/responses/Failed"}
   /keys/rotate:
     post:
       operationId: rotateKeys
@@ -2643,6 +2653,17 @@ components:
       properties:
         revision: {type: integer, format: int64, description: The newest revision.}
         replicas: {type: array, items: {$ref: "#/components/schemas/Replica"}}
+    Check:
+      type: object
+      required: [name, status, message]
+      properties:
+        name: {type: string, description: The part of the deployment.}
+        status: {$ref: "#/components/schemas/CheckStatus"}
+        message: {type: string}
+        fix: {type: string, description: "What to do, unless it is ok."}
+    CheckStatus:
+      type: string
+      enum: [ok, warning, failed]
     Rotation:
       type: object
       required: [master_id, outcome]

@@ -68,6 +68,7 @@ func (s *site) together() (call func()) {
 func TestA4TenCallsOnTwoWorkersRefreshOnce(t *testing.T) {
 	s, p := connected(t, providerSettings{})
 	s.secondControl()
+	s.secondControl()
 	call := s.together()
 	for round := 1; round <= 5; round++ {
 		p.expire()

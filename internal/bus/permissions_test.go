@@ -2,6 +2,7 @@ package bus_test
 
 import (
 	"errors"
+	"log/slog"
 	"testing"
 
 	"github.com/nats-io/nats.go"
@@ -44,5 +45,19 @@ func TestEachRoleHasOnlyThePermissionsThatItNeeds(t *testing.T) {
 		if refused := errors.Is(conn.LastError(), nats.ErrPermissionViolation); refused == c.allowed {
 			t.Errorf("%s may %s %s: %v", c.role, c.verb, c.subject, !refused)
 		}
+	}
+}
+
+func TestTheMonitorMayOnlyAskHowJetStreamIs(t *testing.T) {
+	conn, err := bus.Connect(t.Context(), bustest.Start(t).Config(bus.Control), bus.Monitor, slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	if servers, err := conn.Servers(t.Context()); err != nil || len(servers) != 1 || !servers[0].SyncsAlways || servers[0].MaxStored <= 0 {
+		t.Errorf("servers = %+v, %v", servers, err)
+	}
+	if err := errors.Join(conn.Publish("$SYS.REQ.SERVER.PING.VARZ", nil), conn.Flush(), conn.LastError()); !errors.Is(err, nats.ErrPermissionViolation) {
+		t.Errorf("another request: %v", err)
 	}
 }

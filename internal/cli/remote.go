@@ -90,10 +90,15 @@ func failf(format string, args ...any) *failure {
 	return &failure{Message: fmt.Sprintf(format, args...)}
 }
 
-func isNotFound(err error) bool {
-	f, ok := errors.AsType[*failure](err)
-	return ok && f.Code == adminapi.ErrorCodeNotFound
+// codeOf is empty unless the admin API gave the error.
+func codeOf(err error) adminapi.ErrorCode {
+	if f, ok := errors.AsType[*failure](err); ok {
+		return f.Code
+	}
+	return ""
 }
+
+func isNotFound(err error) bool { return codeOf(err) == adminapi.ErrorCodeNotFound }
 
 // explain strips what HTTP clients wrap around a failure, and makes the text safe to show.
 func explain(err error) error {

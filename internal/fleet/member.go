@@ -11,11 +11,14 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"golang.org/x/time/rate"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/bus"
+	"github.com/wickgate/wickgate/internal/mtls"
+	"github.com/wickgate/wickgate/internal/version"
 )
 
 const (
@@ -25,6 +28,8 @@ const (
 	// newest revision. Control waits a little longer for one that has fallen
 	// silent, so no replica serves a revoked token once the revocation returns.
 	Lease = 4 * time.Second
+
+	certificateEvery = 30 * time.Second
 
 	statusPrefix    = "replicas."
 	rollCallSubject = "replicas.rollcall"
@@ -38,6 +43,7 @@ type Member struct {
 
 	conn     *bus.Conn
 	listener net.Listener
+	tls      *mtls.Identity
 
 	mu     sync.Mutex
 	status *pb.Replica
@@ -56,9 +62,10 @@ func Join(conn *bus.Conn, network Network) (*Member, error) {
 		Address:   address,
 		Token:     rand.Text(),
 		Hostname:  hostname,
+		Version:   version.String(),
 		StartedAt: time.Now().Unix(),
 	}
-	return &Member{ID: status.Id, Server: network.newServer(conn.Role, status.Token), conn: conn, listener: listener, status: status}, nil
+	return &Member{ID: status.Id, Server: network.newServer(conn.Role, status.Token), conn: conn, listener: listener, tls: network.TLS, status: status}, nil
 }
 
 // Update changes the replica's status and announces it.
@@ -66,6 +73,7 @@ func (m *Member) Update(change func(*pb.Replica)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	change(m.status)
+	m.status.SentAt = time.Now().UnixMilli()
 	if message, err := proto.Marshal(m.status); err == nil {
 		_ = m.conn.Publish(statusPrefix+m.status.Role, message) // the next heartbeat repeats it
 	}
@@ -73,6 +81,16 @@ func (m *Member) Update(change func(*pb.Replica)) {
 
 // Announce repeats the replica's status.
 func (m *Member) Announce() { m.Update(func(*pb.Replica) {}) }
+
+func (m *Member) announceCertificate() {
+	if m.tls == nil {
+		return
+	}
+	own := m.tls.Config().Certificates[0].Leaf
+	m.Update(func(status *pb.Replica) {
+		status.CertificateFrom, status.CertificateUntil = own.NotBefore.Unix(), own.NotAfter.Unix()
+	})
+}
 
 // Drain tells the others to send no more calls.
 func (m *Member) Drain() { m.Update(func(status *pb.Replica) { status.Draining = true }) }
@@ -101,7 +119,9 @@ func (m *Member) Run(ctx context.Context) error {
 	defer rollCall.Unsubscribe() //nolint:errcheck // fails only once the connection is closed
 	beat := time.NewTicker(Heartbeat)
 	defer beat.Stop()
+	reread := rate.Sometimes{Interval: certificateEvery}
 	for {
+		reread.Do(m.announceCertificate)
 		m.Announce()
 		select {
 		case err := <-failed:

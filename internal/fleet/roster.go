@@ -30,6 +30,8 @@ const (
 type Peer struct {
 	*pb.Replica
 	Conn *grpc.ClientConn
+	// Skew is how far its clock is ahead of ours.
+	Skew time.Duration
 
 	heard time.Time
 }
@@ -142,6 +144,7 @@ func (r *Roster) hear(ctx context.Context, role bus.Role, message []byte) {
 			return
 		}
 	}
+	peer.Skew, status.SentAt = time.Until(time.UnixMilli(status.SentAt)), 0 // the passing of time is no change
 	if !proto.Equal(peer.Replica, status) {
 		defer r.changed.Fire()
 	}

@@ -35,7 +35,7 @@ var admitted = map[string]string{
 	"approver admin": `
 		POST /approvals/{id}/approve, POST /approvals/{id}/deny`,
 	"auditor admin": `
-		GET /runs/stats, GET /runs/verify, GET /runs/head, GET /changes, GET /replicas, GET /providers, GET /webhooks, GET /searches,
+		GET /runs/stats, GET /runs/verify, GET /runs/head, GET /changes, GET /replicas, GET /checks, GET /providers, GET /webhooks, GET /searches,
 		GET /users, GET /users/{user}, GET /users/{user}/tools, GET /users/{user}/verdict,
 		GET /groups, GET /groups/{name}, GET /tags, GET /tags/{name}, GET /toolsets, GET /toolsets/{key}`,
 	"auditor " + toOwners: `

@@ -20,6 +20,7 @@ import (
 	"github.com/wickgate/wickgate/services/control/internal/admin"
 	"github.com/wickgate/wickgate/services/control/internal/api"
 	"github.com/wickgate/wickgate/services/control/internal/authserver"
+	"github.com/wickgate/wickgate/services/control/internal/doctor"
 	"github.com/wickgate/wickgate/services/control/internal/model"
 	"github.com/wickgate/wickgate/services/control/internal/signin"
 	"github.com/wickgate/wickgate/services/control/internal/store"
@@ -113,6 +114,7 @@ func run(ctx context.Context, cfg Config) error {
 	runs := trail.New(trail.Config{DB: db, JS: conn.JS, Gateways: gateways{roster}, Retention: cfg.Retention, Key: keys.TrailKey(), Sinks: sinks, Log: cfg.Log})
 	signIn := &signin.Service{Admin: changes, Egress: guard, PublicURL: cfg.PublicURL}
 	server := &api.Server{
+		Doctor: &doctor.Doctor{Admin: changes, Trail: runs, BusConfig: cfg.Bus},
 		Model:  reader,
 		Egress: guard,
 		SignIn: signIn, OAuth: authserver.New(signIn),

@@ -45,9 +45,15 @@ type Replica struct {
 	MasterIds []string `protobuf:"bytes,10,rep,name=master_ids,json=masterIds,proto3" json:"master_ids,omitempty"`
 	Hostname  string   `protobuf:"bytes,11,opt,name=hostname,proto3" json:"hostname,omitempty"`
 	// Unix seconds.
-	StartedAt     int64 `protobuf:"varint,12,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	StartedAt int64  `protobuf:"varint,12,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`
+	Version   string `protobuf:"bytes,13,opt,name=version,proto3" json:"version,omitempty"`
+	// The replica's clock, in Unix milliseconds.
+	SentAt int64 `protobuf:"varint,14,opt,name=sent_at,json=sentAt,proto3" json:"sent_at,omitempty"`
+	// When its TLS certificate is valid, if it has one, in Unix seconds.
+	CertificateFrom  int64 `protobuf:"varint,15,opt,name=certificate_from,json=certificateFrom,proto3" json:"certificate_from,omitempty"`
+	CertificateUntil int64 `protobuf:"varint,16,opt,name=certificate_until,json=certificateUntil,proto3" json:"certificate_until,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Replica) Reset() {
@@ -164,11 +170,39 @@ func (x *Replica) GetStartedAt() int64 {
 	return 0
 }
 
+func (x *Replica) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *Replica) GetSentAt() int64 {
+	if x != nil {
+		return x.SentAt
+	}
+	return 0
+}
+
+func (x *Replica) GetCertificateFrom() int64 {
+	if x != nil {
+		return x.CertificateFrom
+	}
+	return 0
+}
+
+func (x *Replica) GetCertificateUntil() int64 {
+	if x != nil {
+		return x.CertificateUntil
+	}
+	return 0
+}
+
 var File_wickgate_v1_fleet_proto protoreflect.FileDescriptor
 
 const file_wickgate_v1_fleet_proto_rawDesc = "" +
 	"\n" +
-	"\x17wickgate/v1/fleet.proto\x12\vwickgate.v1\"\x96\x03\n" +
+	"\x17wickgate/v1/fleet.proto\x12\vwickgate.v1\"\xa1\x04\n" +
 	"\aReplica\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04role\x18\x02 \x01(\tR\x04role\x12\x1a\n" +
@@ -184,7 +218,11 @@ const file_wickgate_v1_fleet_proto_rawDesc = "" +
 	" \x03(\tR\tmasterIds\x12\x1a\n" +
 	"\bhostname\x18\v \x01(\tR\bhostname\x12\x1d\n" +
 	"\n" +
-	"started_at\x18\f \x01(\x03R\tstartedAt\x1a;\n" +
+	"started_at\x18\f \x01(\x03R\tstartedAt\x12\x18\n" +
+	"\aversion\x18\r \x01(\tR\aversion\x12\x17\n" +
+	"\asent_at\x18\x0e \x01(\x03R\x06sentAt\x12)\n" +
+	"\x10certificate_from\x18\x0f \x01(\x03R\x0fcertificateFrom\x12+\n" +
+	"\x11certificate_until\x18\x10 \x01(\x03R\x10certificateUntil\x1a;\n" +
 	"\rBuiltinsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B?Z=github.com/wickgate/wickgate/api/proto/wickgate/v1;wickgatev1b\x06proto3"

@@ -153,6 +153,7 @@ var rules = map[string]rule{
 	"DELETE /webhooks/:key":       admins,
 
 	"GET /changes":      auditors,
+	"GET /checks":       auditors,
 	"GET /replicas":     auditors,
 	"POST /keys/rotate": admins,
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/wickgate/wickgate/services/control/internal/admin"
 	"github.com/wickgate/wickgate/services/control/internal/api/routes"
 	"github.com/wickgate/wickgate/services/control/internal/authserver"
+	"github.com/wickgate/wickgate/services/control/internal/doctor"
 	"github.com/wickgate/wickgate/services/control/internal/model"
 	"github.com/wickgate/wickgate/services/control/internal/signin"
 	"github.com/wickgate/wickgate/services/control/internal/trail"
@@ -36,6 +37,7 @@ type Server struct {
 	OAuth          *authserver.Server
 	SignIn         *signin.Service
 	Trail          *trail.Trail
+	Doctor         *doctor.Doctor
 	DB             *pgxpool.Pool
 	Roster         *fleet.Roster
 	Egress         *egress.Guard

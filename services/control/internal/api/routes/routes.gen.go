@@ -32,6 +32,9 @@ type ServerInterface interface {
 	// ListChanges List admin changes, newest first
 	// (GET /changes)
 	ListChanges(ctx echo.Context, params ListChangesParams) error
+	// ListChecks Check the deployment from the inside, as `wickgate doctor` does
+	// (GET /checks)
+	ListChecks(ctx echo.Context) error
 	// ListConnections List the clients that a user has connected, newest first
 	// (GET /connections)
 	ListConnections(ctx echo.Context, params ListConnectionsParams) error
@@ -469,6 +472,15 @@ func (w *ServerInterfaceWrapper) ListChanges(ctx echo.Context) error {
 
 	// Invoke the callback with all the unmarshaled arguments
 	err = w.Handler.ListChanges(ctx, params)
+	return err
+}
+
+// ListChecks converts echo context to params.
+func (w *ServerInterfaceWrapper) ListChecks(ctx echo.Context) error {
+	var err error
+
+	// Invoke the callback with all the unmarshaled arguments
+	err = w.Handler.ListChecks(ctx)
 	return err
 }
 
@@ -2429,6 +2441,7 @@ func RegisterHandlersWithOptions(router EchoRouter, si ServerInterface, options 
 	router.PUT(options.BaseURL+"/webhooks/:key", wrapper.UpdateWebhook, options.OperationMiddlewares["updateWebhook"]...)
 	router.GET(options.BaseURL+"/changes", wrapper.ListChanges, options.OperationMiddlewares["listChanges"]...)
 	router.GET(options.BaseURL+"/replicas", wrapper.ListReplicas, options.OperationMiddlewares["listReplicas"]...)
+	router.GET(options.BaseURL+"/checks", wrapper.ListChecks, options.OperationMiddlewares["listChecks"]...)
 	router.POST(options.BaseURL+"/keys/rotate", wrapper.RotateKeys, options.OperationMiddlewares["rotateKeys"]...)
 
 }

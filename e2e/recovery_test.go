@@ -1,0 +1,221 @@
+//go:build recovery
+
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/wickgate/wickgate/e2e/stack"
+	"github.com/wickgate/wickgate/internal/seal"
+)
+
+func execSQL(t *testing.T, s *stack.Stack, statements ...string) {
+	t.Helper()
+	db, err := pgx.Connect(t.Context(), s.Postgres.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close(t.Context())
+	for _, statement := range statements {
+		if _, err := db.Exec(t.Context(), statement); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func restartWith(t *testing.T, p *stack.Process, env ...string) *stack.Process {
+	t.Helper()
+	p.Stop(t)
+	p.Env = append(p.Env, env...)
+	return p.Start(t)
+}
+
+// wantRefusal starts another process like p, which must end by itself.
+func wantRefusal(t *testing.T, s *stack.Stack, p *stack.Process, setting string, words ...string) {
+	t.Helper()
+	output := s.Run(t, stack.Command{Args: p.Args[1:], Env: slices.Concat(p.Env, []string{"WICKGATE_LISTEN=127.0.0.1:0", setting})})
+	if output.Code != 1 {
+		t.Errorf("%s with %s: %+v", p.Name, setting, output)
+	}
+	wantText(t, output.Stderr, words...)
+}
+
+func TestRecoveryOfAClusterInAnotherClusterAndInUp(t *testing.T) {
+	t.Parallel()
+	source := stack.Cluster(t, stack.Options{})
+	b := furnish(t, source)
+
+	source.Control.Kill()
+	stack.Connect(t, source.URL+"/mcp", b.user.Token).Succeed(t, b.shop.write, item("only in NATS"))
+	backup := source.BackUp(t)
+	b.check(t, stack.Restored(t, backup), 2)
+
+	target := stack.Cluster(t, stack.Options{TLS: true})
+	restore := func() stack.Output {
+		return target.Run(t, stack.Command{Args: []string{"restore", "-", "--passphrase-stdin"}, Stdin: stack.Passphrase + "\n" + backup, Env: target.Control.Env})
+	}
+	wantText(t, restore().Stderr, "overwrites nothing", "--await-restore")
+	execSQL(t, target, `CREATE DATABASE restored`)
+	address, _ := url.Parse(target.Postgres.URL)
+	address.Path = "restored"
+	restartWith(t, target.Control, "WICKGATE_DATABASE_URL="+address.String(), "WICKGATE_AWAIT_RESTORE=true").AwaitPath(t, "/healthz")
+	stack.Await(t, "control to wait", func() bool { return strings.Contains(target.Control.Log(), "the database is empty") })
+	if output := restore(); output.Code != 0 {
+		t.Fatalf("restore: %+v", output)
+	}
+	target.Control.AwaitReady(t)
+	wantFindings(t, diagnose(t, target), append(allWell, "ok certificates")...)
+	b.check(t, target, 2)
+}
+
+func postgresOf(t *testing.T, s *stack.Stack) (pid int) {
+	t.Helper()
+	content, _ := os.ReadFile(filepath.Join(s.Dir, "postgres/data/postmaster.pid"))
+	if _, err := fmt.Sscan(string(content), &pid); err != nil {
+		t.Fatal(err)
+	}
+	return pid
+}
+
+func TestRecoveryOfUpFromADeadPostgresAndFromItsStoppedFolder(t *testing.T) {
+	t.Parallel()
+	s := stack.Up(t, stack.Options{})
+	b := furnish(t, s)
+	c, runs := stack.Connect(t, s.URL+"/mcp", b.user.Token), 1
+	for round := 1; round <= 2; round++ {
+		if err := syscall.Kill(postgresOf(t, s), syscall.SIGKILL); err != nil {
+			t.Fatal(err)
+		}
+		stack.Await(t, "Postgres to be back", func() bool {
+			c.Succeed(t, b.shop.write, item("meanwhile"))
+			runs++
+			if status, text := s.Request(t, "", http.MethodGet, "/readyz", ""); status != http.StatusOK {
+				t.Errorf("up is unready: %s", text)
+			}
+			return strings.Count(s.Up.Log(), "Postgres is back") == round
+		})
+		stack.Await(t, "the admin API", func() bool { return s.Run(t, stack.Command{Args: []string{"whoami"}}).Code == 0 })
+	}
+	s.CLI(t, "key", "rotate")
+	c.Succeed(t, b.shop.write, item("last"))
+	s.Up.Kill()
+
+	wantFindings(t, diagnose(t, s, "WICKGATE_URL="), "failed folder ~ wickgate up --data-dir "+s.Dir)
+	backup := s.BackUp(t)
+	b.check(t, stack.Restored(t, backup), runs+1)
+	wantText(t, s.Run(t, stack.Command{Args: []string{"restore", "-", "--passphrase-stdin"}, Stdin: stack.Passphrase + backup}).Stderr, "overwrites nothing", "new folder")
+
+	wantRefusal(t, s, s.Up, "WICKGATE_MASTER_KEY="+seal.NewMasterKey(), "wrong master key", "created with")
+	key := filepath.Join(s.Dir, "master.key")
+	if err := os.Rename(key, key+".aside"); err != nil {
+		t.Fatal(err)
+	}
+	wantRefusal(t, s, s.Up, "WICKGATE_MASTER_KEY=", "no master key", key)
+	wantFindings(t, diagnose(t, s, "WICKGATE_URL="), "warning folder ~ no master key")
+	s.Up.Env = append(s.Up.Env, "WICKGATE_MASTER_KEY_FILE="+key+".aside")
+	s.Up.Start(t).AwaitReady(t)
+	c.Succeed(t, b.shop.read, item("again"))
+}
+
+func TestRecoveryNeverStartsOnAWrongOrMissingMasterKey(t *testing.T) {
+	t.Parallel()
+	s := stack.Cluster(t, stack.Options{})
+	refuses := func(p *stack.Process) {
+		wantRefusal(t, s, p, "WICKGATE_MASTER_KEY="+seal.NewMasterKey(), "wrong master key", "created with")
+		wantRefusal(t, s, p, "WICKGATE_MASTER_KEY=", "WICKGATE_MASTER_KEY")
+		wantRefusal(t, s, p, "WICKGATE_MASTER_KEY=abc", "64 hex digits")
+	}
+	refuses(s.Control)
+	refuses(s.Workers[0])
+	s.Control.Kill()
+	refuses(s.Workers[0])
+}
+
+func awaitFindings(t *testing.T, s *stack.Stack, findings ...string) {
+	t.Helper()
+	var lines []string
+	defer func() { wantFindings(t, lines, findings...) }()
+	stack.Await(t, "doctor's findings", func() bool {
+		lines = diagnose(t, s)
+		return !slices.ContainsFunc(findings, func(finding string) bool { return !finds(lines, finding) })
+	})
+}
+
+func masterKeyOf(p *stack.Process) (key string) {
+	for _, setting := range p.Env {
+		if value, ok := strings.CutPrefix(setting, "WICKGATE_MASTER_KEY="); ok {
+			key = value
+		}
+	}
+	return key
+}
+
+func TestRecoveryDoctorFollowsAKeyRotationAndBadSettings(t *testing.T) {
+	t.Parallel()
+	s := stack.Cluster(t, stack.Options{})
+	nowhere := "http://" + stack.FreeAddress().String()
+	s.Apply(t, `
+connectors: [{key: gone, name: Gone, mcp: {url: "`+nowhere+`/mcp"}}]
+instances: [{id: blank, connector: httprest}]`)
+	both := "WICKGATE_MASTER_KEY=" + seal.NewMasterKey() + "," + masterKeyOf(s.Control)
+	restartWith(t, s.Control, both, "WICKGATE_SIEM_JSONL_URL="+nowhere).AwaitReady(t)
+	awaitFindings(t, s, "warning master key ~ not held by worker-", "failed siem ~ behind", "warning instances ~ blank (base_url)", "warning mcp servers ~ gone")
+
+	restartWith(t, s.Workers[0], both).AwaitReady(t)
+	awaitFindings(t, s, "warning master key ~ unfinished | run: wickgate key rotate")
+	s.CLI(t, "key", "rotate")
+	awaitFindings(t, s, "warning master key ~ remove every other key")
+
+	const plain = "WICKGATE_PUBLIC_URL=http://wickgate.example"
+	restartWith(t, s.Gateways[0], plain).AwaitReady(t)
+	awaitFindings(t, s, "failed public url ~ but a gateway has")
+	restartWith(t, s.Control, plain).AwaitReady(t)
+	awaitFindings(t, s, "failed public url ~ not HTTPS")
+}
+
+func TestRecoveryDoctorNamesEachPartThatIsDown(t *testing.T) {
+	t.Parallel()
+	s := stack.Cluster(t, stack.Options{NATSNodes: 3})
+	awaitFindings(t, s, append(allWell, "ok nats ~ servers: 3")...)
+
+	// One node is set up by hand, without the sync.
+	config, err := os.ReadFile(filepath.Join(stack.Root(t), "deploy/nats.conf"))
+	lax, node := filepath.Join(t.TempDir(), "nats.conf"), s.Bus.Nodes[2]
+	if err := errors.Join(err, os.WriteFile(lax, []byte(strings.Replace(string(config), "sync_interval: always", "", 1)), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	node.Kill()
+	awaitFindings(t, s, "warning streams ~ on nats-2 is out of date")
+	node.Args[slices.Index(node.Args, "-c")+1] = lax
+	node.Start(t)
+	awaitFindings(t, s, "failed nats: nats-2 ~ sync_interval", "ok streams")
+
+	s.Workers[0].Stop(t)
+	awaitFindings(t, s, "failed replicas ~ no worker")
+	s.Gateways[0].Stop(t)
+	awaitFindings(t, s, "failed replicas ~ no gateway", "failed routes ~ start a gateway")
+	execSQL(t, s, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (99999, true)`,
+		`ALTER SYSTEM SET default_transaction_read_only = on`, `SELECT pg_reload_conf()`)
+	awaitFindings(t, s, "failed postgres ~ read-only", "warning postgres ~ finish the upgrade")
+	for _, node := range s.Bus.Nodes {
+		node.Kill()
+	}
+	awaitFindings(t, s, "failed nats ~ can't reach NATS")
+	if err := s.Postgres.Stop(); err != nil {
+		t.Fatal(err)
+	}
+	awaitFindings(t, s, "failed postgres ~ start Postgres")
+	s.Control.Kill()
+	awaitFindings(t, s, "failed routes ~ start control")
+}
