@@ -5,7 +5,7 @@ export PATH := $(TOOLS)/bin:$(PATH)
 # Tests start the binary, whose sources Go's test cache does not watch.
 GO_TEST := go test -count=1
 
-.PHONY: run build test check lint generate fresh deploy-check monitoring-check release conformance corpus faults bench tools console lint-web browser browser-speed
+.PHONY: run build test recovery check lint generate fresh deploy-check monitoring-check release conformance corpus faults bench tools console lint-web browser browser-speed
 
 ## run: build, and start everything on one port
 run: build
@@ -20,11 +20,11 @@ test:
 	$(GO_TEST) work
 
 ## check: everything else that CI runs
-check: lint lint-web fresh deploy-check conformance browser
+check: lint lint-web fresh deploy-check recovery conformance browser
 
 ## lint: Go and protobuf
 lint: tools
-	golangci-lint run --build-tags corpus,deploy,faults,conformance $$(go list -m -f '{{.Dir}}/...')
+	golangci-lint run --build-tags corpus,recovery,deploy,faults,conformance $$(go list -m -f '{{.Dir}}/...')
 	cd api/proto && buf lint
 
 ## generate: rewrite the generated code
@@ -78,6 +78,10 @@ conformance: e2e/conformance/node_modules
 e2e/conformance/node_modules: e2e/conformance/package-lock.json .tools/installed
 	npm ci --ignore-scripts --no-audit --no-fund --prefix e2e/conformance
 	@touch $@
+
+## recovery: restores, doctor on broken deployments, and control behind PgBouncer
+recovery:
+	PATH="$$PATH:/usr/sbin" $(GO_TEST) -tags recovery -run Recovery ./services/control ./e2e ./e2e/upstream
 
 ## corpus: the tests on outside data, which WICKGATE_CORPUS names
 corpus:

@@ -75,7 +75,9 @@ func TestRecoveryOfAClusterInAnotherClusterAndInUp(t *testing.T) {
 		t.Fatalf("restore: %+v", output)
 	}
 	target.Control.AwaitReady(t)
-	wantFindings(t, diagnose(t, target), append(allWell, "ok certificates")...)
+	// The stack's certificate has a day left.
+	wantFindings(t, diagnose(t, target), "ok replicas", "ok master key", "warning nats ~ certificate",
+		"warning certificates ~ of control", "warning certificates ~ of worker-")
 	b.check(t, target, 2)
 }
 

@@ -43,6 +43,9 @@ func (j *stateJob) backup(ctx context.Context, path string) error {
 	if j.inFolder() && !j.folder().HasData() {
 		return fmt.Errorf(`%s holds no data; name the folder of "wickgate up" with --data-dir, or give control's settings`, j.dir)
 	}
+	if _, err := os.Stat(j.folder().Path(datadir.PostgresFolder)); err != nil && j.inFolder() && j.control.DatabaseURL == "" {
+		return fmt.Errorf(`%s holds no database; give the --database-url of "wickgate up"`, j.dir)
+	}
 	var summary control.BackupSummary
 	err := j.output(path, func(out io.Writer) error {
 		return j.withSite(ctx, func(site control.Site) (err error) {
@@ -121,7 +124,7 @@ cat passphrase wickgate.backup | kubectl exec -i deploy/wickgate-control -- wick
 		if err := j.prepare(); err != nil {
 			return err
 		}
-		var in io.Reader = j.stdin
+		in := j.stdin
 		if args[0] != "-" {
 			file, err := os.Open(args[0])
 			if err != nil {
