@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/wickgate/wickgate/e2e/stack"
@@ -128,6 +129,28 @@ func (o *observed) backlog(t *testing.T) {
 	}
 	o.Control.Start(t).AwaitReady(t)
 	stack.Await(t, "the backlog to drain", drained)
+}
+
+func (o *observed) overload(t *testing.T) {
+	gateway, worker := o.Gateways[0], o.Workers[0]
+	for _, service := range []*stack.Process{worker, gateway} {
+		service.Stop(t)
+		service.Env = append(service.Env, "WICKGATE_MAX_CALLS=1", "WICKGATE_MAX_GATEWAY_CALLS=1")
+		service.Start(t).AwaitReady(t)
+	}
+	var held sync.WaitGroup
+	defer held.Wait()
+	defer close(o.release)
+	held.Go(func() { o.call(t, o.Token, "api/get", "hold", "", nil) })
+	stack.Await(t, "the worker to look busy", func() bool {
+		m := worker.Metrics(t)
+		return m.Sum("wickgate_worker_calls_in_flight") == 1 && m.Sum("wickgate_worker_utilization") >= 0.1
+	})
+	wantText(t, o.call(t, o.Token, "api/get", "200", "", nil), "overloaded")
+	m := gateway.Metrics(t)
+	if got := fmt.Sprint(m.Sum("wickgate_calls_in_flight"), m.Sum("wickgate_shed_calls_total", `lack="gateways"`), m.Sum("wickgate_refusals_total", `reason="overload"`)); got != "1 1 1" {
+		t.Errorf("in flight, shed and refused: %s", got)
+	}
 }
 
 func TestUpShowsTheMetricsOfAllThreeRolesOnlyOnTheirOwnPort(t *testing.T) {

@@ -23,6 +23,8 @@ type observed struct {
 	*stack.Stack
 	collector *stack.Collector
 	api       string
+	// release lets the upstream answer the path "hold".
+	release chan struct{}
 	// header and meta are what an upstream was last sent.
 	header atomic.Pointer[http.Header]
 	meta   atomic.Pointer[string]
@@ -38,11 +40,12 @@ func TestObservedCluster(t *testing.T) {
 	t.Run("ManyConnectorsShareBoundedSeries", o.manyConnectors)
 	t.Run("DashboardRulesAndManualNameOnlyWhatIsExported", o.namesAreExported)
 	t.Run("BacklogIsCountedWhileControlIsDown", o.backlog)
+	t.Run("FullGatewayAndWorkerShowIt", o.overload)
 	t.Run("ServiceThatWaitsIsAliveAndUnready", o.waiting)
 }
 
 func startObserved(t *testing.T) *observed {
-	o := &observed{collector: stack.NewCollector(t)}
+	o := &observed{collector: stack.NewCollector(t), release: make(chan struct{})}
 	server := fakemcp.New(fakemcp.Modern)
 	server.Tool("get", func(c *fakemcp.Call) fakemcp.Reply {
 		o.header.Store(&c.Header)
@@ -57,6 +60,8 @@ func startObserved(t *testing.T) *observed {
 			server.ServeHTTP(w, r)
 		case "away":
 			http.Redirect(w, r, elsewhere.URL, http.StatusFound)
+		case "hold":
+			<-o.release
 		case "siem":
 		default:
 			o.header.Store(&r.Header)

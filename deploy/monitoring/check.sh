@@ -5,7 +5,7 @@ cd "$(dirname "$0")"
 files=../helm/wickgate/files
 
 command -v promtool >/dev/null || {
-  echo "promtool is missing: apt-get install prometheus, or brew install prometheus" >&2
+  echo "promtool is not on PATH; it comes with Prometheus, from Debian, Homebrew or prometheus.io" >&2
   exit 1
 }
 promtool check rules --lint-fatal "$files/alerts.yaml"

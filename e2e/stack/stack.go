@@ -111,7 +111,7 @@ func SharedUp(t T) *Stack {
 // SharedCluster is one cluster, of two gateways and two workers, for all tests.
 func SharedCluster(t T) *Stack {
 	t.Helper()
-	return Shared(t, "cluster", func(t T) *Stack { return Cluster(t, Options{Gateways: 2, Workers: 2}) }).watch(t)
+	return Shared(t, "cluster", func(t T) *Stack { return Cluster(t, Options{Gateways: 2, Workers: 2, Env: []string{WithMetrics}}) }).watch(t)
 }
 
 func (s *Stack) watch(t T) *Stack {

@@ -113,9 +113,14 @@ func TestAnOutageOfTheAuthorizationServerDoesNotEndTheAccount(t *testing.T) {
 	s, p := connected(t, providerSettings{})
 	p.set(providerSettings{down: true})
 	p.expire()
+	before := s.Control.Metrics(t)
 	s.want(s.fail("read"), "HTTP 503")
 	p.set(providerSettings{})
 	s.awaitTool("read")
+	for _, outcome := range []string{`outcome="failed"`, `outcome="success"`} {
+		const name = "wickgate_token_refreshes_total"
+		s.equal("a refresh is counted with "+outcome, s.Control.Metrics(t).Sum(name, outcome) > before.Sum(name, outcome), true)
+	}
 }
 
 func TestA6TheResourceIsOmittedOrOverriddenInEveryRequest(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/hex"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"os"
@@ -30,7 +31,8 @@ type hunt struct {
 	carried                         []string
 	answers, upstreams, siem, model tape
 	// user has the canary in their email.
-	user stack.User
+	user   stack.User
+	traces *stack.Collector
 }
 
 // plant makes a secret. Its end needs escaping, and is not looked for.
@@ -62,21 +64,24 @@ func TestNoSecretOfAnyKindIsStoredOrShownInTheClear(t *testing.T) {
 	// Audit records stay in JetStream only while control is away.
 	h.Control.Stop(t)
 	calls()
-	waiting := h.files("nats/jetstream/*/streams/AUDIT")
+	store := h.NATS.Args[slices.Index(h.NATS.Args, "-sd")+1]
+	waiting := h.files(store, "jetstream/*/streams/AUDIT")
 	h.Control.Start(t).AwaitReady(t)
 	for _, secret := range oauth.secrets() {
 		h.secrets.add("upstream OAuth secret or token", secret)
 	}
 	h.readEverything()
 
-	catalog := h.files("nats/jetstream/*/streams/CATALOG")
+	catalog := h.files(store, "jetstream/*/streams/CATALOG")
 	for place, data := range map[string][]byte{
 		"the database":         h.tables(),
-		"the database's log":   h.files("postgres/*/pg_wal"),
-		"JetStream":            h.files("nats"),
+		"the database's log":   h.files(h.Dir, "postgres/*/pg_wal"),
+		"JetStream":            h.files(store, "jetstream"),
 		"the waiting audit":    waiting,
 		"the unpacked catalog": unpacked(catalog),
 		"the logs":             h.logs(),
+		"the traces":           h.spans(),
+		"the metrics":          h.metrics(),
 		"the exports":          []byte(h.say("export") + h.get("/runs/export?format=csv") + h.get("/runs/export?format=jsonl")),
 		"the SIEM's stream":    h.streamed(),
 		"the model's prompt":   h.model.bytes(),
@@ -93,7 +98,7 @@ func TestNoSecretOfAnyKindIsStoredOrShownInTheClear(t *testing.T) {
 }
 
 func startHunt(t *testing.T) *hunt {
-	h := &hunt{secrets: search{}}
+	h := &hunt{secrets: search{}, traces: stack.NewCollector(t)}
 	h.secrets.add("the canary", canary)
 	siem := serve(t, h.siem.before(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})))
 	// The model's error quotes its key.
@@ -102,10 +107,11 @@ func startHunt(t *testing.T) *hunt {
 		r.Header.Del("Authorization")
 		h.model.before(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, echoed(key), http.StatusBadRequest) })).ServeHTTP(w, r)
 	}))
-	h.site = &site{T: t, Stack: stack.Cluster(t, stack.Options{Env: []string{
+	h.site = &site{T: t, Stack: stack.Cluster(t, stack.Options{Env: slices.Concat(h.traces.HTTP, []string{
+		stack.WithMetrics, "OTEL_RESOURCE_ATTRIBUTES=note=" + canary, "OTEL_EXPORTER_OTLP_HEADERS=x-key=" + h.plant("collector's key"),
 		"WICKGATE_LOG_LEVEL=debug", "WICKGATE_SIEM_JSONL_URL=" + siem, "WICKGATE_SIEM_OTLP_URL=" + siem,
 		"WICKGATE_AI_PROVIDER=openai", "WICKGATE_AI_MODEL=mock", "WICKGATE_AI_URL=" + model, "WICKGATE_AI_API_KEY=" + h.plant("model's key"),
-	}})}
+	})})}
 	h.secrets.add("admin token", h.Token)
 	for _, setting := range h.Control.Env {
 		switch name, value, _ := strings.Cut(setting, "="); name {
@@ -182,6 +188,24 @@ func (h *hunt) streamed() []byte {
 	return h.siem.bytes()
 }
 
+// spans returns what the collector has, once that includes both services' spans of a last call.
+func (h *hunt) spans() []byte {
+	last := stack.API[adminapi.CallResult](h, h.Stack, "POST", "/calls", adminapi.Call{Instance: "bearer", Operation: "echo"}).RunID
+	stack.Await(h, "the spans to arrive", func() bool { return bytes.Count(h.traces.Bytes(), []byte(last)) == 2 })
+	return h.traces.Bytes()
+}
+
+// metrics first calls a connector named after the canary: a key is the only text that a label takes.
+func (h *hunt) metrics() (all []byte) {
+	h.apply(fmt.Sprintf(`{connectors: [{key: %s, name: Canary, ops: [{key: get, name: Get, description: Get., request: {method: GET, url_template: %q}}]}],
+  instances: [{id: canary, connector: %[1]s}]}`, canary, serve(h.T, echo)))
+	h.say("call", "conn:canary/get")
+	for _, process := range h.Services() {
+		all = append(all, process.Metrics(h)...)
+	}
+	return all
+}
+
 func (h *hunt) logs() (all []byte) {
 	for _, process := range append(h.Services(), h.NATS) {
 		all = append(all, process.Log()...)
@@ -189,9 +213,9 @@ func (h *hunt) logs() (all []byte) {
 	return all
 }
 
-// files returns the content of the folders that match a pattern in the data folder.
-func (h *hunt) files(pattern string) (all []byte) {
-	folders, err := filepath.Glob(filepath.Join(h.Dir, pattern))
+// files returns the content of the folders that match a pattern in dir.
+func (h *hunt) files(dir, pattern string) (all []byte) {
+	folders, err := filepath.Glob(filepath.Join(dir, pattern))
 	h.check(err)
 	for _, folder := range folders {
 		h.check(filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error {
