@@ -88,7 +88,7 @@ func (s *site) publishRuns(n int) {
 	for range n {
 		id := uuid.Must(uuid.NewV7())
 		run := &pb.Run{Id: id[:], Status: pb.RunStatus_RUN_STATUS_SUCCESS, InstanceId: "shop", Source: "mcp", StartedAt: time.Now().UnixMicro()}
-		must(gateway.JS.Publish(s.t.Context(), bus.AuditSubject, must(proto.Marshal(&pb.RunBatch{Runs: []*pb.Run{run}}))(s.t)))(s.t)
+		must(gateway.JS.Publish(s.t.Context(), bus.AuditSubjectOf(1), must(proto.Marshal(&pb.RunBatch{Runs: []*pb.Run{run}}))(s.t)))(s.t)
 	}
 }
 
