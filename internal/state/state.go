@@ -43,6 +43,10 @@ func (s *Store) bounded(ctx context.Context) (context.Context, context.CancelFun
 	return context.WithTimeout(ctx, timeout)
 }
 
+func unreachable(action string, err error) error {
+	return fmt.Errorf("the state that gateways share can't be %s (%w); try again, or ask an admin to check NATS", action, err)
+}
+
 // A Key names a document.
 type Key string
 
@@ -65,11 +69,11 @@ func Get[T any](ctx context.Context, s *Store, key Key) (*T, error) {
 func All[T any](ctx context.Context, s *Store) (docs []*T, err error) {
 	stream, err := s.conn.Stream(ctx, s.name) // its own handle, since Info writes to it
 	if err != nil {
-		return nil, fmt.Errorf("open shared state: %w", err)
+		return nil, unreachable("opened", err)
 	}
 	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(s.prefix+">"))
 	if err != nil {
-		return nil, fmt.Errorf("list shared state: %w", err)
+		return nil, unreachable("listed", err)
 	}
 	for subject := range info.State.Subjects {
 		doc, err := Get[T](ctx, s, Key(strings.TrimPrefix(subject, s.prefix)))
@@ -107,7 +111,7 @@ func Update[T any](ctx context.Context, s *Store, key Key, lifetime time.Duratio
 		if err == nil {
 			return doc, nil
 		} else if !bus.IsConflict(err) {
-			return nil, fmt.Errorf("write shared state: %w", err)
+			return nil, unreachable("written", err)
 		}
 		time.Sleep(rand.N(2 * time.Millisecond))
 	}
@@ -117,7 +121,7 @@ func (s *Store) read(ctx context.Context, key Key, doc any) (seq uint64, err err
 	if s.stream.Load() == nil {
 		stream, err := s.conn.Stream(ctx, s.name)
 		if err != nil {
-			return 0, fmt.Errorf("open shared state: %w", err)
+			return 0, unreachable("opened", err)
 		}
 		s.stream.Store(&stream)
 	}
@@ -127,7 +131,7 @@ func (s *Store) read(ctx context.Context, key Key, doc any) (seq uint64, err err
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return 0, nil
 	} else if err != nil {
-		return 0, fmt.Errorf("read shared state: %w", err)
+		return 0, unreachable("read", err)
 	}
 	return msg.Sequence, json.Unmarshal(msg.Data, doc)
 }
