@@ -5,7 +5,7 @@ export PATH := $(TOOLS)/bin:$(PATH)
 # Tests start the binary, whose sources Go's test cache does not watch.
 GO_TEST := go test -count=1
 
-.PHONY: run build test recovery check lint generate fresh deploy-check monitoring-check release conformance corpus faults bench tools console lint-web browser browser-speed
+.PHONY: run build test recovery check lint generate fresh deploy-check monitoring-check release conformance corpus faults faults-short bench tools console lint-web browser browser-speed
 
 ## run: build, and start everything on one port
 run: build
@@ -20,7 +20,7 @@ test:
 	$(GO_TEST) work
 
 ## check: everything else that CI runs
-check: lint lint-web fresh deploy-check recovery conformance browser
+check: lint lint-web fresh deploy-check recovery conformance browser faults-short
 
 ## lint: Go and protobuf
 lint: tools
@@ -87,9 +87,13 @@ recovery:
 corpus:
 	$(GO_TEST) -tags corpus -run Corpus work
 
-## faults: the long runs under faults and reloads
-faults:
-	$(GO_TEST) -tags faults -timeout 30m -v -run Faults ./e2e/...
+## faults: the long runs under reloads and faults; PHASE picks phases, such as PHASE=kill/worker
+faults: tools
+	$(GO_TEST) -tags faults -timeout 30m -v -run 'Faults$(if $(PHASE),/$(PHASE))' $(if $(PHASE),,./e2e) ./e2e/faults
+
+## faults-short: one fault of each kind
+faults-short: tools
+	$(GO_TEST) -tags faults -timeout 15m -v -short ./e2e/faults
 
 ## bench: Wickgate beside Google's MCP Toolbox; BENCH holds flags, such as BENCH=-h
 bench: bench/peer/node_modules
