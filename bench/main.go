@@ -30,6 +30,7 @@ var cases = map[string]func(*bench){
 	"scale":   (*bench).scaling,
 	"memory":  (*bench).memory,
 	"soak":    (*bench).soak,
+	"profile": (*bench).guideProfile,
 }
 
 // A bench is the program's settings, and the stack.T of the case that is running.

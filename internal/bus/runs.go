@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 )
 
 // packedMark starts a compressed message of the audit stream. No RunBatch starts with it.
@@ -20,8 +20,8 @@ func PackRuns(buffer, batch []byte) []byte {
 	if len(batch) < packFrom {
 		return append(buffer[:0], batch...)
 	}
-	buffer = slices.Grow(append(buffer[:0], packedMark...), s2.MaxEncodedLen(len(batch)))
-	return append(buffer, s2.Encode(buffer[len(buffer):], batch)...)
+	buffer = slices.Grow(append(buffer[:0], packedMark...), snappy.MaxEncodedLen(len(batch)))
+	return append(buffer, snappy.Encode(buffer[len(buffer):cap(buffer)], batch)...)
 }
 
 // UnpackRuns returns the encoded RunBatch of a message of the audit stream.
@@ -30,8 +30,8 @@ func UnpackRuns(message []byte) ([]byte, error) {
 	if !ok {
 		return message, nil
 	}
-	if size, _ := s2.DecodedLen(packed); size > MaxMessageBytes {
+	if size, _ := snappy.DecodedLen(packed); size > MaxMessageBytes {
 		return nil, fmt.Errorf("it claims to unpack to %d bytes", size)
 	}
-	return s2.Decode(nil, packed)
+	return snappy.Decode(nil, packed)
 }
