@@ -7,7 +7,29 @@ import (
 	"pgregory.net/rapid"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
+	"github.com/wickgate/wickgate/internal/catalog"
 )
+
+func TestAToolsetsTokenReachesExactlyItsTools(t *testing.T) {
+	names := []string{"a", "a-b", "a_b", "ab", "b"}
+	rapid.Check(t, func(t *rapid.T) {
+		set, held := new(pb.Toolset), map[[2]string]bool{}
+		for range rapid.IntRange(0, 8).Draw(t, "tools") {
+			tool := &pb.ToolsetTool{InstanceId: rapid.SampledFrom(names).Draw(t, "instance"), Operation: rapid.SampledFrom(names).Draw(t, "operation")}
+			set.Tools = append(set.Tools, tool)
+			held[[2]string{tool.InstanceId, tool.Operation}], held[[2]string{tool.InstanceId, ""}] = true, true
+		}
+		snapshot, _ := new(catalog.Snapshot).Apply(&pb.Change{Entries: []*pb.Entry{{Value: &pb.Entry_Toolset{Toolset: set}}}})
+		scope := &pb.Scope{ToolsetOnly: true, Tools: snapshot.Toolsets[""].Tools}
+		for _, instance := range names {
+			for _, operation := range append(names, "") {
+				if outsideToolset(scope, instance, operation) == held[[2]string{instance, operation}] {
+					t.Fatalf("wrong about %s/%s", instance, operation)
+				}
+			}
+		}
+	})
+}
 
 func TestDeniedAgreesWithTheVerdictOnEachOperation(t *testing.T) {
 	shop := connector(t, false)

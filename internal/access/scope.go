@@ -1,7 +1,9 @@
 package access
 
 import (
-	"slices"
+	"cmp"
+	"sort"
+	"strings"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 )
@@ -14,9 +16,14 @@ const (
 
 // outsideToolset reports whether a scope leaves out an operation, or with "" all those of an instance.
 func outsideToolset(scope *pb.Scope, instance, operation string) bool {
-	return scope.GetToolsetOnly() && !slices.ContainsFunc(scope.Tools, func(tool *pb.ToolsetTool) bool {
-		return tool.InstanceId == instance && (operation == "" || tool.Operation == operation)
+	if !scope.GetToolsetOnly() {
+		return false
+	}
+	// With no operation, this lands on the instance's first. A snapshot keeps the tools in this order.
+	i, found := sort.Find(len(scope.Tools), func(i int) int {
+		return cmp.Or(strings.Compare(instance, scope.Tools[i].InstanceId), strings.Compare(operation, scope.Tools[i].Operation))
 	})
+	return !found && (operation != "" || i == len(scope.Tools) || scope.Tools[i].InstanceId != instance)
 }
 
 // ToMethods narrows the verdict on an MCP server's instance to its prompts and resources, which no toolset holds.

@@ -35,39 +35,67 @@ func YAML(b any, refs EnvRefs) ([]byte, error) {
 		return nil, err
 	}
 	restyle(root)
-	if root.Kind != yaml.MappingNode || root.Style == yaml.FlowStyle {
-		return dump(root)
+	return appendYAML(nil, root, "", "")
+}
+
+// wholeNodes is the most that the emitter gets at once, since it keeps a large record of every node.
+const wholeNodes = 500
+
+func exceeds(node *yaml.Node, budget *int) bool {
+	*budget--
+	return *budget < 0 || slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return exceeds(child, budget) })
+}
+
+func isLarge(node *yaml.Node) bool {
+	return node.Kind != yaml.ScalarNode && node.Style != yaml.FlowStyle && exceeds(node, new(wholeNodes))
+}
+
+// appendYAML starts a node's first line with lead, and the others with indent. It writes a large one an entry at a time.
+func appendYAML(out []byte, node *yaml.Node, lead, indent string) (_ []byte, err error) {
+	if !isLarge(node) {
+		return appendWhole(out, node, lead, indent)
 	}
-	// The emitter keeps a large record of every node, so it gets one entry at a time.
-	var out []byte
-	for section := range slices.Chunk(root.Content, 2) {
-		for i, part := range entriesOf(section[1]) {
-			text, err := dump(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{section[0], part}})
-			if err != nil {
-				return nil, err
-			}
-			if i > 0 {
-				_, text, _ = bytes.Cut(text, []byte("\n")) // the section's name
-			}
-			out = append(out, text...)
+	width := 1
+	if node.Kind == yaml.MappingNode {
+		width = 2
+	}
+	for entry := range slices.Chunk(node.Content, width) {
+		value := entry[width-1]
+		switch {
+		case isLarge(value) && width == 1:
+			out, err = appendYAML(out, value, lead+"- ", indent+"  ")
+		case isLarge(value) && simpleKey.MatchString(entry[0].Value) && entry[0].Style == 0:
+			out, err = appendYAML(append(out, lead+entry[0].Value+":\n"...), value, indent+"  ", indent+"  ")
+		default:
+			out, err = appendWhole(out, &yaml.Node{Kind: node.Kind, Content: entry}, lead, indent)
 		}
+		if err != nil {
+			return nil, err
+		}
+		lead = indent
 	}
 	return out, nil
 }
 
-// entriesOf splits a block list into lists of one entry. Anything else stays whole.
-func entriesOf(node *yaml.Node) (parts []*yaml.Node) {
-	if node.Kind != yaml.SequenceNode || node.Style == yaml.FlowStyle {
-		return []*yaml.Node{node}
+// simpleKey matches what needs no quotes or marks.
+var simpleKey = regexp.MustCompile(`^[a-zA-Z]\w{0,63}$`)
+
+func appendWhole(out []byte, node *yaml.Node, lead, indent string) ([]byte, error) {
+	text, err := dump(node)
+	for line := range bytes.Lines(text) {
+		if string(line) != "\n" {
+			out = append(out, lead...)
+		}
+		out, lead = append(out, line...), indent
 	}
-	for entry := range slices.Chunk(node.Content, 1) {
-		parts = append(parts, &yaml.Node{Kind: yaml.SequenceNode, Content: entry})
-	}
-	return parts
+	return out, err
 }
 
 func dump(node *yaml.Node) ([]byte, error) {
 	text, err := yaml.Dump(node, yaml.WithLineWidth(-1), yaml.WithCompactSeqIndent(false), yaml.WithQuotePreference(yaml.QuoteDouble))
+	if !bytes.Contains(text, []byte(`\U`)) {
+		return text, err
+	}
 	return longEscape.ReplaceAllFunc(text, unescapeVisible), err
 }
 

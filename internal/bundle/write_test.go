@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/wickgate/wickgate/internal/bundle"
+	"github.com/wickgate/wickgate/internal/definition"
 )
 
 var formats = map[string]func(any, bundle.EnvRefs) ([]byte, error){"YAML": bundle.YAML, "JSON": bundle.JSON}
@@ -88,6 +90,26 @@ func TestWhatIsWrittenReadsBackTheSame(t *testing.T) {
 		var b bundle.Bundle
 		fill(t, reflect.ValueOf(&b).Elem())
 		checkRoundTrip(t, &b)
+	})
+}
+
+func TestALargeBundleIsWrittenAsItsPartsAre(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var op definition.Operation
+		fill(t, reflect.ValueOf(&op).Elem())
+		write := func(ops int) string {
+			def := definition.Definition{Ops: slices.Repeat([]definition.Operation{op}, ops)}
+			text, err := bundle.YAML(bundle.Bundle{Connectors: []bundle.Connector{{Definition: def, Disabled: true}}}, nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return string(text)
+		}
+		const ops, end = 80, "    disabled: true\n"
+		start, one, _ := strings.Cut(strings.TrimSuffix(write(1), end), "    ops:\n")
+		if got, want := write(ops), start+"    ops:\n"+strings.Repeat(one, ops)+end; got != want {
+			t.Fatalf("got %.2000s\nwant %.2000s", got, want)
+		}
 	})
 }
 

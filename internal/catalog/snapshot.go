@@ -4,10 +4,12 @@
 package catalog
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"maps"
+	"slices"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 )
@@ -19,8 +21,9 @@ type Snapshot struct {
 	Connectors map[string]*Connector
 	Instances  map[string]*pb.Instance
 	Users      Directory[pb.User]
-	Toolsets   map[string]*pb.Toolset
-	Providers  map[string]*pb.Provider
+	// Toolsets have their tools in order of instance and operation.
+	Toolsets  map[string]*pb.Toolset
+	Providers map[string]*pb.Provider
 	// Tokens is keyed by the bytes of the hash.
 	Tokens   Directory[pb.Token]
 	Keyring  *pb.Keyring
@@ -92,6 +95,9 @@ func (s *Snapshot) Apply(change *pb.Change) (*Snapshot, error) {
 		case *pb.Entry_Instance:
 			instances.put(value.Instance.Id, value.Instance, entry.Removed)
 		case *pb.Entry_Toolset:
+			slices.SortFunc(value.Toolset.Tools, func(a, b *pb.ToolsetTool) int {
+				return cmp.Or(cmp.Compare(a.InstanceId, b.InstanceId), cmp.Compare(a.Operation, b.Operation))
+			})
 			toolsets.put(value.Toolset.Key, value.Toolset, entry.Removed)
 		case *pb.Entry_Provider:
 			providers.put(value.Provider.Key, value.Provider, entry.Removed)
