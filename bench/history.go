@@ -24,7 +24,7 @@ const (
 
 // history times what reads the runs, with a month of them.
 func (b *bench) history() {
-	s := b.populate(stack.Cluster(b, stack.Options{}), size{connectors: 2, operations: 1, users: groupSize})
+	s := b.newSite(stack.Cluster, stack.Options{}, size{connectors: 2, operations: 1, users: groupSize})
 	printHeading("Of the trail", "Median")
 	timed := func(name string, st step) { printRow(name, millis(b.compare(0, st)[0])) }
 	// Only runs that were really made are signed, so these are verified before the others are added.

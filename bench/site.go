@@ -39,10 +39,12 @@ type site struct {
 
 func email(user int) string { return fmt.Sprintf("user%d@example.com", user) }
 
-func (b *bench) populate(st *stack.Stack, z size) *site {
-	s := &site{bench: b, size: z, stack: st, mock: b.startMock(), words: newBabbler(), gateway: st.URL}
-	if st.Up == nil {
-		s.gateway = st.Gateways[0].URL
+func (b *bench) newSite(start func(stack.T, stack.Options) *stack.Stack, options stack.Options, z size) *site {
+	// The mock starts first so that it stops last: it would wait for the workers' streams.
+	s := &site{bench: b, size: z, mock: b.startMock(), words: newBabbler()}
+	s.stack = start(b, options)
+	if s.gateway = s.stack.URL; s.stack.Up == nil {
+		s.gateway = s.stack.Gateways[0].URL
 	}
 	all := s.words.catalog("api", s.mock.url, z.connectors, z.operations)
 	all.Users = listOf(z.users, func(i int) bundle.User {

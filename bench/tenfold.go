@@ -55,7 +55,7 @@ func firstAfter(change, use func(*site) step) func(*site) step {
 func (b *bench) tenfold() {
 	var sites []*site
 	for _, z := range []size{{100, 20, 1000, 1000}, {1000, 20, 1000, 1000}, {100, 200, 1000, 1000}, {100, 20, 10_000, 10_000}} {
-		sites = append(sites, b.populate(stack.Cluster(b, stack.Options{}), z))
+		sites = append(sites, b.newSite(stack.Cluster, stack.Options{}, z))
 	}
 	printHeading("What", "100 connectors of 20 operations, 1,000 users", "1,000 connectors", "200 operations each", "10,000 users", "Bound")
 	for _, g := range growths {

@@ -27,8 +27,8 @@ func (b *bench) wide() {
 		b.Fatalf("no row of the case wide matches %q", b.rows)
 	}
 	options := stack.Options{Binary: stack.Build(b, "./examples/warehouse")}
-	small := b.populate(stack.Up(b, options), size{connectors: 10, operations: 20, users: 100, tokens: 10})
-	large := b.populate(stack.Up(b, options), size{connectors: 200, operations: 100, users: 10_000, tokens: 1000})
+	small := b.newSite(stack.Up, options, size{connectors: 10, operations: 20, users: 100, tokens: 10})
+	large := b.newSite(stack.Up, options, size{connectors: 200, operations: 100, users: 10_000, tokens: 1000})
 	large.large = true
 	printHeading("Feature", "Small", "Median", "Large", "Median")
 	for _, f := range features {

@@ -29,7 +29,8 @@ var callFeatures = []feature{
 	}},
 	{"call, admin API", smallAnswer, largeAnswer, func(s *site) step {
 		params, answer := s.items()
-		return s.expect(func() string { return s.api(http.MethodPost, "/calls", execution("api0/op0", params)) }, answer)
+		call := `{"instance":"api0","operation":"op0","arguments":` + params + `}`
+		return s.expect(func() string { return s.api(http.MethodPost, "/calls", call) }, answer)
 	}},
 	{"call, OAuth caller", smallAnswer, largeAnswer, func(s *site) step { return s.callAs(s.accessToken()) }},
 	{"call, JWT caller", smallAnswer, largeAnswer, (*site).jwtCall},

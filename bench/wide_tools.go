@@ -36,7 +36,7 @@ var toolFeatures = []feature{
 	}},
 	{"toolset's token, wick_list", fewTools, manyTools, func(s *site) step {
 		key, tools := s.addToolset()
-		return s.narrowedTo(key, "/mcp").calling("wick_list", "{}", fmt.Sprintf(`"total_tools":%d}`, tools))
+		return s.narrowedTo(key, "/mcp").calling("wick_list", "{}", fmt.Sprintf(`"total_connectors":%d,"total_tools":%d`, min(tools, s.connectors), tools))
 	}},
 	{"wick_get", fewTools, manyTools, func(s *site) step {
 		id, _ := s.addInstance()

@@ -93,6 +93,8 @@ func appendJSON(out []byte, node *yaml.Node) ([]byte, Errors) {
 		}
 	}
 	switch node = follow(node); node.Kind {
+	case folded:
+		return append(out, node.Value...), nil
 	case yaml.SequenceNode:
 		out = append(out, '[')
 		for i, item := range node.Content {

@@ -2,13 +2,11 @@ package bundle
 
 import (
 	"bytes"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 )
@@ -34,26 +32,17 @@ func YAML(b any, refs EnvRefs) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	restyle(root)
 	return appendYAML(nil, root, "", "")
 }
 
-// wholeNodes is the most that the emitter gets at once, since it keeps a large record of every node.
-const wholeNodes = 500
-
-func exceeds(node *yaml.Node, budget *int) bool {
-	*budget--
-	return *budget < 0 || slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return exceeds(child, budget) })
-}
-
-func isLarge(node *yaml.Node) bool {
-	return node.Kind != yaml.ScalarNode && node.Style != yaml.FlowStyle && exceeds(node, new(wholeNodes))
-}
-
-// appendYAML starts a node's first line with lead, and the others with indent. It writes a large one an entry at a time.
+// appendYAML starts a node's first line with lead, and the others with indent. It writes
+// a large one an entry at a time, since the emitter keeps a large record of every node.
 func appendYAML(out []byte, node *yaml.Node, lead, indent string) (_ []byte, err error) {
 	if !isLarge(node) {
-		return appendWhole(out, node, lead, indent)
+		return appendWhole(out, node, lead, indent, false)
+	}
+	if err := unfold(node); err != nil {
+		return nil, err
 	}
 	width := 1
 	if node.Kind == yaml.MappingNode {
@@ -64,14 +53,15 @@ func appendYAML(out []byte, node *yaml.Node, lead, indent string) (_ []byte, err
 		switch {
 		case isLarge(value) && width == 1:
 			out, err = appendYAML(out, value, lead+"- ", indent+"  ")
-		case isLarge(value) && simpleKey.MatchString(entry[0].Value) && entry[0].Style == 0:
+		case isLarge(value) && simpleKey.MatchString(entry[0].Value) && stringStyle(entry[0].Value) == 0:
 			out, err = appendYAML(append(out, lead+entry[0].Value+":\n"...), value, indent+"  ", indent+"  ")
 		default:
-			out, err = appendWhole(out, &yaml.Node{Kind: node.Kind, Content: entry}, lead, indent)
+			out, err = appendWhole(out, &yaml.Node{Kind: node.Kind, Content: entry}, lead, indent, true)
 		}
 		if err != nil {
 			return nil, err
 		}
+		clear(entry) // for the collector
 		lead = indent
 	}
 	return out, nil
@@ -80,7 +70,14 @@ func appendYAML(out []byte, node *yaml.Node, lead, indent string) (_ []byte, err
 // simpleKey matches what needs no quotes or marks.
 var simpleKey = regexp.MustCompile(`^[a-zA-Z]\w{0,63}$`)
 
-func appendWhole(out []byte, node *yaml.Node, lead, indent string) ([]byte, error) {
+// appendWhole gives a node to the emitter. One that is part of a larger collection is never put on one line.
+func appendWhole(out []byte, node *yaml.Node, lead, indent string, part bool) ([]byte, error) {
+	if err := unfoldAll(node); err != nil {
+		return nil, err
+	}
+	if restyle(node); part {
+		node.Style = 0
+	}
 	text, err := dump(node)
 	for line := range bytes.Lines(text) {
 		if string(line) != "\n" {
@@ -109,27 +106,6 @@ func unescapeVisible(escape []byte) []byte {
 		return escape
 	}
 	return []byte(string(r))
-}
-
-func tree(b any, refs EnvRefs) (*yaml.Node, error) {
-	text, err := json.Marshal(b, json.Deterministic(true))
-	if err != nil {
-		return nil, err
-	}
-	root, err := parseJSON(string(text))
-	if err != nil {
-		return nil, err
-	}
-	for path, name := range refs {
-		node := root
-		for rest := path; rest != ""; {
-			if _, node, rest = step(node, rest); node == nil {
-				return nil, fmt.Errorf("the bundle has no value at %s", path)
-			}
-		}
-		*node = yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{quoted("env"), quoted(name)}}
-	}
-	return root, nil
 }
 
 func quoted(text string) *yaml.Node {

@@ -105,7 +105,7 @@ func TestALargeBundleIsWrittenAsItsPartsAre(t *testing.T) {
 			}
 			return string(text)
 		}
-		const ops, end = 80, "    disabled: true\n"
+		const ops, end = 200, "    disabled: true\n"
 		start, one, _ := strings.Cut(strings.TrimSuffix(write(1), end), "    ops:\n")
 		if got, want := write(ops), start+"    ops:\n"+strings.Repeat(one, ops)+end; got != want {
 			t.Fatalf("got %.2000s\nwant %.2000s", got, want)

@@ -85,12 +85,16 @@ func describeInstance(i *store.Instance, v *version, account *store.Account) adm
 
 // DescribeInstances returns the instances that find gives as the API shows them, with secrets masked.
 func (a *Admin) DescribeInstances(ctx context.Context, find func(store.DB) ([]*store.Instance, error)) (described []adminapi.Instance, err error) {
+	snapshot, err := a.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
 	err = store.View(ctx, a.DB, func(tx pgx.Tx) error {
 		instances, err := find(tx)
 		if err != nil {
 			return err
 		}
-		served, err := servedVersions(ctx, tx, pluck(instances, connectorOf))
+		served, err := servedVersionsFrom(ctx, tx, snapshot, pluck(instances, connectorOf))
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/wickgate/wickgate/internal/catalog"
 	"github.com/wickgate/wickgate/internal/definition"
 	"github.com/wickgate/wickgate/services/control/internal/store"
 )
@@ -71,6 +72,23 @@ func servedVersions(ctx context.Context, db store.DB, keys []string) (map[string
 	served := make(map[string]*version, len(texts))
 	for key, text := range texts {
 		if served[key], err = decodeVersion(text); err != nil {
+			return nil, err
+		}
+	}
+	return served, nil
+}
+
+// servedVersionsFrom is servedVersions for one who only reads them. It decodes none that the snapshot has.
+func servedVersionsFrom(ctx context.Context, db store.DB, snapshot *catalog.Snapshot, keys []string) (map[string]*version, error) {
+	connectors, err := store.Connectors.Find(ctx, db, set(keys))
+	if err != nil {
+		return nil, err
+	}
+	served := make(map[string]*version, len(connectors))
+	for key, c := range connectors {
+		if known := snapshot.Connectors[key]; known != nil && known.Entry.Version == c.ServedVersion {
+			served[key] = newVersion(known.Definition, nil)
+		} else if served[key], err = loadVersion(ctx, db, key, c.ServedVersion); err != nil {
 			return nil, err
 		}
 	}
