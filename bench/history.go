@@ -47,8 +47,10 @@ func (b *bench) history() {
 	timed("a second page", s.get("/runs?instance=retired&cursor="+old.NextCursor, `"retired"`))
 	timed("the live tail", s.get("/runs/tail?instance=api1&cursor=0", `"api1"`))
 	timed("the checkpoint", s.get("/runs/head", "runs:"))
-	s.search().time()
-	timed("searches that missed", s.get("/searches", "["))
+	s.connect("/mcp").call("wick_search", `{"query":"zeppelin"}`)
+	missed := s.get("/searches", "zeppelin")
+	stack.Await(b, "the search to be reported", func() bool { return strings.Contains(missed.do(), "zeppelin") })
+	timed("searches that missed", missed)
 	s.firstPages(agent)
 }
 

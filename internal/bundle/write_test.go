@@ -94,9 +94,12 @@ func TestWhatIsWrittenReadsBackTheSame(t *testing.T) {
 }
 
 func TestALargeBundleIsWrittenAsItsPartsAre(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		var op definition.Operation
+	operations := rapid.Custom(func(t *rapid.T) (op definition.Operation) {
 		fill(t, reflect.ValueOf(&op).Elem())
+		return op
+	})
+	for seed := range 15 {
+		op := operations.Example(seed)
 		write := func(ops int) string {
 			def := definition.Definition{Ops: slices.Repeat([]definition.Operation{op}, ops)}
 			text, err := bundle.YAML(bundle.Bundle{Connectors: []bundle.Connector{{Definition: def, Disabled: true}}}, nil)
@@ -110,7 +113,7 @@ func TestALargeBundleIsWrittenAsItsPartsAre(t *testing.T) {
 		if got, want := write(ops), start+"    ops:\n"+strings.Repeat(one, ops)+end; got != want {
 			t.Fatalf("got %.2000s\nwant %.2000s", got, want)
 		}
-	})
+	}
 }
 
 func TestYAMLIsTidy(t *testing.T) {

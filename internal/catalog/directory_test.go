@@ -52,6 +52,33 @@ func TestEverySnapshotKeepsItsOwnUsersUnderAllTheirNames(t *testing.T) {
 	})
 }
 
+func TestWhatIsDerivedFromTheToolsLastsUntilTheyMayDiffer(t *testing.T) {
+	account := func(id string, removed bool) *pb.Entry {
+		return &pb.Entry{Removed: removed, Value: &pb.Entry_Account{Account: &pb.Account{Id: id}}}
+	}
+	s := new(Snapshot)
+	for _, c := range []struct {
+		what  string
+		entry *pb.Entry
+		lasts bool
+	}{
+		{"a connector", &pb.Entry{Value: &pb.Entry_Definition{Definition: &pb.Definition{Key: "shop", Json: []byte("{}")}}}, false},
+		{"an instance", &pb.Entry{Value: &pb.Entry_Instance{Instance: &pb.Instance{Id: "shop"}}}, false},
+		{"a toolset", &pb.Entry{Value: &pb.Entry_Toolset{Toolset: &pb.Toolset{Key: "desk"}}}, false},
+		{"a user", userEntry(&pb.User{Id: "ana"}, false), true},
+		{"a user's own account", account(AccountID("shop", "ana"), false), true},
+		{"connecting the instance", account("shop", false), false},
+		{"renewing its token", account("shop", false), true},
+		{"disconnecting it", account("shop", true), false},
+	} {
+		next, err := s.Apply(&pb.Change{Entries: []*pb.Entry{c.entry}})
+		if err != nil || (next.Tools == s.Tools) != c.lasts {
+			t.Fatalf("%s: want it to last: %v; error: %v", c.what, c.lasts, err)
+		}
+		s = next
+	}
+}
+
 func TestChangingOneUserDoesNotCopyTheOthers(t *testing.T) {
 	const users, changes = 10_000, 100
 	all := new(pb.Change)
@@ -62,9 +89,7 @@ func TestChangingOneUserDoesNotCopyTheOthers(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	for i := range changes {
-		if next, _ := s.Apply(&pb.Change{Entries: all.Entries[i : i+1]}); next.Tools != s.Tools {
-			t.Fatal("what was derived from the tools is lost")
-		}
+		s, _ = s.Apply(&pb.Change{Entries: all.Entries[i : i+1]})
 	}
 	runtime.ReadMemStats(&after)
 	if each := (after.TotalAlloc - before.TotalAlloc) / changes; each > 4*users {

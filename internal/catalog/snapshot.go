@@ -29,7 +29,8 @@ type Snapshot struct {
 	Keyring  *pb.Keyring
 	Accounts Directory[pb.Account]
 	Signer   *pb.Signer
-	// Memo is for this revision. Tools lasts until a connector or an instance changes.
+	// Memo is for this revision. Tools lasts for as long as any one user would see the same
+	// tools: until a connector, an instance or a toolset changes, or an instance gains or loses its account.
 	Memo
 	Tools *Memo
 
@@ -83,6 +84,7 @@ func (s *Snapshot) Apply(change *pb.Change) (*Snapshot, error) {
 		keyring    = base.Keyring
 		accounts   = directoryEdit[pb.Account]{Directory: base.Accounts}
 		signer     = base.Signer
+		tools      = base.Tools
 	)
 	for _, entry := range change.Entries {
 		switch value := entry.Value.(type) {
@@ -108,13 +110,15 @@ func (s *Snapshot) Apply(change *pb.Change) (*Snapshot, error) {
 		case *pb.Entry_Keyring:
 			keyring = value.Keyring
 		case *pb.Entry_Account:
+			if id := value.Account.Id; base.Instances[id] != nil && (base.Accounts.Get(id) == nil) != entry.Removed {
+				tools = nil
+			}
 			accounts.put(value.Account.Id, value.Account, entry.Removed)
 		case *pb.Entry_Signer:
 			signer = value.Signer
 		}
 	}
-	tools := base.Tools
-	if tools == nil || connectors.copied || instances.copied {
+	if tools == nil || connectors.copied || instances.copied || toolsets.copied {
 		tools = new(Memo)
 	}
 	return &Snapshot{

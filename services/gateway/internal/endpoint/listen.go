@@ -130,15 +130,16 @@ func (l *listener) run() {
 	keepAlive, keepSettings := time.NewTicker(keepAliveEvery), time.NewTicker(bus.StateLifetime/3)
 	defer keepAlive.Stop()
 	defer keepSettings.Stop()
-	revision, tools := l.caller.Snapshot.Revision, l.fingerprint()
+	served, user, tools := l.caller.Snapshot.Tools, l.caller.User, l.fingerprint()
 	for {
 		reloaded := l.runner.Catalog.Changed()
 		if l.authenticate() != nil {
 			return
 		}
-		if l.caller.Snapshot.Revision != revision {
+		// Most revisions are about other users.
+		if l.caller.Snapshot.Tools != served || !proto.Equal(l.caller.User, user) {
 			before := tools
-			if revision, tools = l.caller.Snapshot.Revision, l.fingerprint(); tools != before {
+			if served, user, tools = l.caller.Snapshot.Tools, l.caller.User, l.fingerprint(); tools != before {
 				l.listChanged(mcp.MethodNotificationToolsListChanged)
 			}
 		}

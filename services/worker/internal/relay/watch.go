@@ -103,7 +103,7 @@ type firstInstances map[string]*pb.Instance
 
 // asSystem connects with the account of a connector's first instance.
 func (r *Relay) asSystem(snapshot *catalog.Snapshot, key string) (*upstream.Target, upstream.Caller, error) {
-	first, _ := catalog.Derive(&snapshot.Memo, func() (firstInstances, error) {
+	first, _ := catalog.Derive(snapshot.Tools, func() (firstInstances, error) {
 		first := firstInstances{}
 		for _, id := range slices.Backward(slices.Sorted(maps.Keys(snapshot.Instances))) {
 			instance := snapshot.Instances[id]
