@@ -1,6 +1,7 @@
 package access
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -26,6 +27,27 @@ func TestAToolsetsTokenReachesExactlyItsTools(t *testing.T) {
 				if outsideToolset(scope, instance, operation) == held[[2]string{instance, operation}] {
 					t.Fatalf("wrong about %s/%s", instance, operation)
 				}
+			}
+		}
+	})
+}
+
+func TestUsersOfOneLikenessGetTheSameVerdicts(t *testing.T) {
+	shop, verdicts := connector(t, false), map[string]string{}
+	rapid.Check(t, func(t *rapid.T) {
+		for range 20 {
+			flip := func() bool { return rapid.Bool().Draw(t, "flip") }
+			user := &pb.User{Active: flip(), Admin: flip(), Tags: rapid.SampledFrom([][]string{nil, {"a", "b"}, {"a b"}}).Draw(t, "tags")}
+			if flip() {
+				user.Scope = &pb.Scope{ReadOnly: flip(), ToolsetOnly: flip()}
+			}
+			instance := &pb.Instance{FilterTags: []string{"a"}}
+			got := fmt.Sprint(ToInstance(user, instance, shop).ToOperation(user, instance, shop.Operation("read")))
+			if likeness, has := Likeness(user); has {
+				if earlier, seen := verdicts[likeness]; seen && earlier != got {
+					t.Fatalf("%v gets %s, and one like them %s", user, got, earlier)
+				}
+				verdicts[likeness] = got
 			}
 		}
 	})

@@ -76,7 +76,11 @@ func (c *Caller) Operations(t Target) []*catalog.Operation {
 // Lists reports whether the caller may see a target. A saved instance that needs
 // set-up is hidden; a session's own is not, since the caller can set it up.
 func (c *Caller) Lists(t Target) bool {
-	return c.Verdict(t).Allowed && (t.Clone != nil || access.Lack(t.Instance, t.Connector.Definition, c.Snapshot.Accounts.Get(t.Instance.Id) != nil) == "")
+	return c.Verdict(t).Allowed && (t.Clone != nil || c.isSetUp(t))
+}
+
+func (c *Caller) isSetUp(t Target) bool {
+	return access.Lack(t.Instance, t.Connector.Definition, c.Snapshot.Accounts.Get(t.Instance.Id) != nil) == ""
 }
 
 // Missing lists the required configs that the target lacks.
@@ -84,7 +88,7 @@ func (t Target) Missing() []string { return access.MissingConfig(t.Instance, t.C
 
 type savedTarget struct {
 	Target
-	// ready is set if it lacks nothing, whichever accounts are connected.
+	// ready is set unless it needs set-up.
 	ready bool
 }
 
@@ -94,7 +98,7 @@ func (c *Caller) allSaved() []savedTarget {
 		targets := make([]savedTarget, 0, len(c.Snapshot.Instances))
 		for _, id := range slices.Sorted(maps.Keys(c.Snapshot.Instances)) {
 			t := c.Saved(id)
-			targets = append(targets, savedTarget{t, t.Connector != nil && access.Lack(t.Instance, t.Connector.Definition, false) == ""})
+			targets = append(targets, savedTarget{t, t.Connector != nil && c.isSetUp(t)})
 		}
 		return targets, nil
 	})
@@ -117,17 +121,22 @@ func (r *Runner) Find(ctx context.Context, caller *Caller, id, sessionID string)
 // Visible lists the targets that the caller may see: the session's own, then the saved ones.
 func (r *Runner) Visible(ctx context.Context, caller *Caller, sessionID string) ([]Target, error) {
 	clones, err := r.Workspaces.Clones(ctx, caller.Workspace(sessionID))
-	saved := caller.allSaved()
+	return caller.Visible(clones), err
+}
+
+// Visible lists those of the clones, and then of the saved instances, that the caller may see.
+func (c *Caller) Visible(clones []*workspace.Clone) []Target {
+	saved := c.allSaved()
 	targets := make([]Target, 0, len(clones)+len(saved))
 	for _, clone := range clones {
-		if t := caller.Cloned(clone); caller.Lists(t) {
+		if t := c.Cloned(clone); c.Lists(t) {
 			targets = append(targets, t)
 		}
 	}
 	for _, t := range saved {
-		if caller.Verdict(t.Target).Allowed && (t.ready || caller.Lists(t.Target)) {
+		if t.ready && c.Verdict(t.Target).Allowed {
 			targets = append(targets, t.Target)
 		}
 	}
-	return targets, err
+	return targets
 }

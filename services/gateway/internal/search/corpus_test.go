@@ -39,7 +39,7 @@ func TestCorpusRecall(t *testing.T) {
 	index := indexOf(scopes)
 	var first, top float64
 	for _, query := range queries {
-		hits, _ := index.Rank(query["query"], scopes, 5)
+		hits, _ := index.View(scopes).Rank(query["query"], 5)
 		if rank := slices.IndexFunc(hits, func(hit Hit) bool { return hit.Operation.Name == query["tool"] }); rank >= 0 {
 			if top++; rank == 0 {
 				first++

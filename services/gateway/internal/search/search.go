@@ -3,7 +3,6 @@
 package search
 
 import (
-	"iter"
 	"math"
 	"slices"
 	"sync"
@@ -20,29 +19,6 @@ const (
 	labelBonus = 1
 	maxTerms   = 64
 )
-
-// A Scope is an instance that the caller may see.
-type Scope struct {
-	Connector *catalog.Connector
-	// Label is the instance's own words.
-	Label string
-	// Denied holds, in order, the positions of the operations that the caller may not run.
-	Denied []int
-}
-
-// allowed yields the start and end of each stretch of positions that are not denied.
-func (s *Scope) allowed() iter.Seq2[int, int] {
-	return func(yield func(start, end int) bool) {
-		start := 0
-		for _, denied := range s.Denied {
-			if !yield(start, denied) {
-				return
-			}
-			start = denied + 1
-		}
-		yield(start, len(s.Connector.Operations))
-	}
-}
 
 // A Hit is an operation of the scope with the given position.
 type Hit struct {
@@ -68,48 +44,38 @@ type match struct {
 	offset   int
 }
 
-// A ranking is one search of an index. Its slices are as long as the catalog, so they are reused.
+// A ranking is one search of a view. Its slices are as long as the catalog, so they are reused.
 type ranking struct {
-	*Index
+	*View
 	terms []term
-	// firsts holds the first place of each scope.
-	firsts []int
-	// allowed is 1 at the places of the operations that some scope allows, and else 0.
-	allowed     []uint8
-	scores      []float32
-	size        int
-	totalLength float32
+	// scores is by place, and bonuses by scope.
+	scores, bonuses []float32
 }
 
 var rankings = sync.Pool{New: func() any { return new(ranking) }}
 
-func zeroed[T any](s []T, n int) []T { return append(s[:0], make([]T, n)...) }
+func zeroed(s []float32, n int) []float32 { return append(s[:0], make([]float32, n)...) }
 
-// Rank returns the best hits, and how many there are in all. The scopes must be
-// of the index's snapshot, and ties keep their order.
-func (x *Index) Rank(query string, scopes []Scope, limit int) (best []Hit, total int) {
-	stems, r := stemmer{}, rankings.Get().(*ranking)
+// Rank returns the best hits, and how many there are in all. Ties keep the order of the scopes.
+func (v *View) Rank(query string, limit int) (best []Hit, total int) {
+	r := rankings.Get().(*ranking)
 	defer rankings.Put(r)
-	*r = ranking{
-		Index: x, terms: termsOf(query, stems),
-		firsts: r.firsts[:0], allowed: zeroed(r.allowed, len(x.lengths)), scores: zeroed(r.scores, len(x.lengths)),
-	}
-	for s := range scopes {
-		r.admit(&scopes[s])
-	}
+	*r = ranking{v, termsOf(query, stemmer{}), zeroed(r.scores, len(v.lengths)), zeroed(r.bonuses, len(v.scopes))}
 	r.score(r.matches())
+	for _, term := range r.terms {
+		for _, scope := range v.labelled[term.stem] {
+			r.bonuses[scope] += labelBonus
+		}
+	}
 	var least float32 // what a hit must beat to be among the best
-	for s := range scopes {
-		scope, scores := &scopes[s], r.scores[r.firsts[s]:]
-		bonus := r.bonus(x.label(scope.Label, stems))
-		for start, end := range scope.allowed() {
-			found, top := survey(scores[start:end], bonus)
-			total += found
-			for i := start; top > least && i < end; i++ {
-				if score := scores[i] + bonus; score > least {
-					if best = keepBest(best, Hit{s, scope.Connector.Operations[i], score}, limit); len(best) == limit {
-						least = best[limit-1].score
-					}
+	for _, s := range v.stretches {
+		scores, bonus := r.scores[s.first:], r.bonuses[s.scope]
+		found, top := survey(scores[s.start:s.end], bonus)
+		total += found
+		for i := s.start; top > least && i < s.end; i++ {
+			if score := scores[i] + bonus; score > least {
+				if best = keepBest(best, Hit{int(s.scope), v.scopes[s.scope].Connector.Operations[i], score}, limit); len(best) == limit {
+					least = best[limit-1].score
 				}
 			}
 		}
@@ -128,15 +94,6 @@ func survey(scores []float32, bonus float32) (found int, top float32) {
 	return found, math.Float32frombits(highest)
 }
 
-func (r *ranking) bonus(label []string) (bonus float32) {
-	for _, stem := range label {
-		if find(r.terms, stem) >= 0 {
-			bonus += labelBonus
-		}
-	}
-	return bonus
-}
-
 func termsOf(query string, stems stemmer) (terms []term) {
 	stems.terms(query, func(stem string) {
 		if i := find(terms, stem); i >= 0 {
@@ -150,21 +107,6 @@ func termsOf(query string, stems stemmer) (terms []term) {
 
 func find(terms []term, stem string) int {
 	return slices.IndexFunc(terms, func(t term) bool { return t.stem == stem })
-}
-
-// admit counts the operations that the scope allows, unless an earlier one did.
-func (r *ranking) admit(scope *Scope) {
-	first := int(r.first[scope.Connector])
-	r.firsts = append(r.firsts, first)
-	for start, end := range scope.allowed() {
-		size, length, allowed := 0, float32(0), r.allowed[first+start:first+end]
-		for i, opLength := range r.lengths[first+start : first+end] {
-			if allowed[i] == 0 {
-				allowed[i], size, length = 1, size+1, length+opLength
-			}
-		}
-		r.size, r.totalLength = r.size+size, r.totalLength+length
-	}
 }
 
 func (r *ranking) matches() (matches []match) {

@@ -35,7 +35,7 @@ func snapshotOf(scopes []Scope) *catalog.Snapshot {
 func indexOf(scopes []Scope) *Index { return new(Indexer).Of(snapshotOf(scopes)) }
 
 func rank(query string, limit int, scopes ...Scope) ([]Hit, int) {
-	return indexOf(scopes).Rank(query, scopes, limit)
+	return indexOf(scopes).View(scopes).Rank(query, limit)
 }
 
 func TestTheBestHitComesFirst(t *testing.T) {
@@ -118,7 +118,7 @@ func TestAnIndexThatFollowedChangesRanksLikeANewOne(t *testing.T) {
 			at := rapid.IntRange(0, len(scopes)).Draw(rt, "at")
 			scopes = slices.Replace(scopes, at, rapid.IntRange(at, min(at+2, len(scopes))).Draw(rt, "end"), scopeOf(t, "", ops...))
 			index, query := indexer.Of(snapshotOf(scopes)), text.Draw(rt, "query")
-			got, total := index.Rank(query, scopes, 5)
+			got, total := index.View(scopes).Rank(query, 5)
 			if want, wantTotal := rank(query, 5, scopes...); !slices.Equal(got, want) || total != wantTotal {
 				rt.Fatalf("got %v of %d, want %v of %d", got, total, want, wantTotal)
 			}
@@ -149,13 +149,13 @@ func BenchmarkRank(b *testing.B) {
 				}
 				scopes = append(scopes, scopeOf(b, "", ops...))
 			}
-			index := indexOf(scopes)
+			view := indexOf(scopes).View(scopes)
 			queries := make([]string, 1000)
 			for i := range queries {
 				queries[i] = text(8)
 			}
 			for i := 0; b.Loop(); i++ {
-				index.Rank(queries[i%len(queries)], scopes, 5)
+				view.Rank(queries[i%len(queries)], 5)
 			}
 		})
 	}

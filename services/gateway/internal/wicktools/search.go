@@ -12,7 +12,6 @@ import (
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/bus"
-	"github.com/wickgate/wickgate/services/gateway/internal/search"
 )
 
 const (
@@ -36,18 +35,14 @@ func (s *server) search(ctx context.Context, args *searchArgs) (any, error) {
 	case args.Limit < 0:
 		return nil, fmt.Errorf("limit must be from 1 to %d", maxHits)
 	}
-	targets, err := s.runner.Visible(ctx, s.caller, args.SessionID)
+	seen, err := s.sight(ctx, args.SessionID)
 	if err != nil {
 		return nil, err
 	}
-	scopes := make([]search.Scope, len(targets))
-	for i, t := range targets {
-		scopes[i] = search.Scope{Connector: t.Connector, Label: t.Instance.Label, Denied: s.caller.Denied(t)}
-	}
-	hits, total := s.indexer.Of(s.caller.Snapshot).Rank(args.Query, scopes, min(cmp.Or(args.Limit, defaultHits), maxHits))
+	hits, total := seen.Rank(args.Query, min(cmp.Or(args.Limit, defaultHits), maxHits))
 	var found []toolInfo
 	for _, hit := range hits {
-		found = append(found, toolWithSchema(targets[hit.Scope], hit.Operation))
+		found = append(found, toolWithSchema(seen.targets[hit.Scope], hit.Operation))
 	}
 	s.report(args.Query, found)
 	return struct {
