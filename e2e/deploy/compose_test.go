@@ -38,6 +38,7 @@ func TestComposeServesCallsAndLosesNoneWhileItScales(t *testing.T) {
 	wantRouting(t, p.url)
 
 	shop := openShop(t, p.url, secrets["control-secrets/admin-token"])
+	shop.CLI(t, "doctor")
 	client := shop.client(t)
 	load := stack.StartLoad(t, 8, func(int64) bool {
 		result, err := client.Execute(orderTool, nil)
@@ -56,6 +57,11 @@ func TestComposeServesCallsAndLosesNoneWhileItScales(t *testing.T) {
 	stopGateway()
 	load.AwaitCalls(t, 100)
 	shop.wantOrders(t, load.Stop())
+
+	backup := control.line(t, []string{"sh", "-c", "echo a long passphrase of the check | wickgate backup - --passphrase-stdin"})
+	if run(t, nil, backup...) == "" {
+		t.Error("a backup taken in control's container is empty")
+	}
 }
 
 func TestComposeSecretsAreRandomAndKept(t *testing.T) {

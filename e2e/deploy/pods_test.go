@@ -194,6 +194,7 @@ func TestDefaultChartServesCallsOverTLSOnThreeNATSServers(t *testing.T) {
 	for _, server := range servers {
 		wantSafeNATS(t, server)
 	}
+	shop.CLI(t, "doctor")
 	wantRoutePassword(t, servers[0], withRole(pods, "worker")[0])
 
 	// A new worker has only the new CA, so it is reached only if NATS and the gateway follow their files.
