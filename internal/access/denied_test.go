@@ -57,7 +57,7 @@ func TestDeniedAgreesWithTheVerdictOnEachOperation(t *testing.T) {
 	shop := connector(t, false)
 	rapid.Check(t, func(t *rapid.T) {
 		flip := func() bool { return rapid.Bool().Draw(t, "flip") }
-		user, instance := &pb.User{Active: flip() || flip(), Admin: flip()}, &pb.Instance{Id: "shop", Ops: map[string]*pb.OpSwitch{}}
+		user, instance := &pb.User{Active: rapid.IntRange(0, 3).Draw(t, "active") > 0, Admin: flip()}, &pb.Instance{Id: "shop", Ops: map[string]*pb.OpSwitch{}}
 		if flip() {
 			user.Scope = &pb.Scope{ReadOnly: flip(), ToolsetOnly: flip(), Tools: []*pb.ToolsetTool{{InstanceId: "shop", Operation: "read"}}}
 		}

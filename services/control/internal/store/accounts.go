@@ -48,7 +48,7 @@ var Accounts = Table[Account]{
 
 // AccountsOf returns the accounts of the instances, and of all instances of the connectors.
 func AccountsOf(ctx context.Context, db DB, instances, connectors []string) ([]*Account, error) {
-	return Accounts.where(ctx, db, "instance = ANY($1) OR instance IN (SELECT id FROM instances WHERE connector = ANY($2))", instances, connectors)
+	return Accounts.where(ctx, db, "instance = ANY($1::text[] || ARRAY(SELECT id FROM instances WHERE connector = ANY($2)))", instances, connectors)
 }
 
 // OwnAccountsOf returns the users' own accounts.
