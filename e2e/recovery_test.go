@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -20,12 +21,18 @@ import (
 	"github.com/wickgate/wickgate/internal/seal"
 )
 
-func execSQL(t *testing.T, s *stack.Stack, statements ...string) {
+func connectSQL(t *testing.T, s *stack.Stack) *pgx.Conn {
 	t.Helper()
 	db, err := pgx.Connect(t.Context(), s.Postgres.URL)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return db
+}
+
+func execSQL(t *testing.T, s *stack.Stack, statements ...string) {
+	t.Helper()
+	db := connectSQL(t, s)
 	defer db.Close(t.Context())
 	for _, statement := range statements {
 		if _, err := db.Exec(t.Context(), statement); err != nil {
@@ -149,6 +156,9 @@ func awaitFindings(t *testing.T, s *stack.Stack, findings ...string) {
 	var lines []string
 	defer func() { wantFindings(t, lines, findings...) }()
 	stack.Await(t, "doctor's findings", func() bool {
+		if lines != nil {
+			time.Sleep(time.Second / 2) // each look starts a process
+		}
 		lines = diagnose(t, s)
 		return !slices.ContainsFunc(findings, func(finding string) bool { return !finds(lines, finding) })
 	})
@@ -186,6 +196,19 @@ instances: [{id: blank, connector: httprest}]`)
 	awaitFindings(t, s, "failed public url ~ not HTTPS")
 }
 
+func TestRecoveryDoctorSeesAnAuditThatIsHeldUp(t *testing.T) {
+	t.Parallel()
+	s := stack.Cluster(t, stack.Options{})
+	shop, db := newShop(t, s), connectSQL(t, s)
+	if _, err := db.Exec(t.Context(), `BEGIN; LOCK TABLE runs IN SHARE MODE`); err != nil {
+		t.Fatal(err)
+	}
+	stack.Connect(t, s.URL+"/mcp", s.Token).Succeed(t, shop.read, item("held up"))
+	awaitFindings(t, s, "warning audit ~ wait for Postgres")
+	db.Close(t.Context())
+	awaitFindings(t, s, "ok audit: 0 records")
+}
+
 func TestRecoveryDoctorNamesEachPartThatIsDown(t *testing.T) {
 	t.Parallel()
 	s := stack.Cluster(t, stack.Options{NATSNodes: 3})
@@ -198,7 +221,7 @@ func TestRecoveryDoctorNamesEachPartThatIsDown(t *testing.T) {
 		t.Fatal(err)
 	}
 	node.Kill()
-	awaitFindings(t, s, "warning streams ~ on nats-2 is out of date")
+	awaitFindings(t, s, "warning streams ~ on nats-2 is out of date", "warning nats ~ 2 of 3")
 	node.Args[slices.Index(node.Args, "-c")+1] = lax
 	node.Start(t)
 	awaitFindings(t, s, "failed nats: nats-2 ~ sync_interval", "ok streams")

@@ -22,6 +22,8 @@ type ServerState struct {
 	SyncsAlways bool
 	Stored      uint64
 	MaxStored   int64
+	// ClusterSize counts the servers that are down too. It is 0 without a cluster.
+	ClusterSize int
 	// Skew is how far the server's clock is ahead of ours.
 	Skew time.Duration
 }
@@ -44,7 +46,7 @@ type jetStreamReport struct {
 	} `json:"data"`
 }
 
-// Servers lists, by name, the servers with JetStream that answer. The connection must be Monitor's.
+// Servers lists, by name, the servers with JetStream that answer: at least one. The connection must be Monitor's.
 func (c *Conn) Servers(ctx context.Context) (servers []ServerState, _ error) {
 	answers, err := c.SubscribeSync(c.NewInbox())
 	if err != nil {
@@ -68,7 +70,10 @@ func (c *Conn) Servers(ctx context.Context) (servers []ServerState, _ error) {
 			return nil, err
 		}
 		if expected = max(expected, r.Data.Cluster.Size); !r.Data.Disabled {
-			servers = append(servers, ServerState{r.Server.Name, r.Data.Config.SyncAlways, r.Data.Storage, r.Data.Config.MaxStorage, time.Until(r.Server.Time)})
+			servers = append(servers, ServerState{
+				Name: r.Server.Name, SyncsAlways: r.Data.Config.SyncAlways, Stored: r.Data.Storage, MaxStored: r.Data.Config.MaxStorage,
+				ClusterSize: r.Data.Cluster.Size, Skew: time.Until(r.Server.Time),
+			})
 		}
 	}
 	slices.SortFunc(servers, func(a, b ServerState) int { return strings.Compare(a.Name, b.Name) })

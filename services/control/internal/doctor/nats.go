@@ -15,6 +15,7 @@ const (
 	lateRecord, stuckRecord = 30 * time.Second, 5 * time.Minute
 	// safeCopies is the fewest servers that can lose one and still agree.
 	safeCopies = 3
+	silentCopy = 5 * time.Second
 )
 
 func (d *Doctor) nats(ctx context.Context, p checkup.Part) error {
@@ -32,6 +33,9 @@ func (d *Doctor) nats(ctx context.Context, p checkup.Part) error {
 	if err != nil {
 		p.Warn(`give NATS the user "monitor" of deploy/nats.conf`, "the sync setting and the room of NATS can't be read: %v", err)
 		return nil
+	}
+	if size := servers[0].ClusterSize; len(servers) < size {
+		p.Warn("start the others, or mend their links, before another fails", "only %d of %d servers answer", len(servers), size)
 	}
 	for _, s := range servers {
 		if !s.SyncsAlways {
@@ -90,7 +94,8 @@ func checkStream(p checkup.Part, info *jetstream.StreamInfo, clustered bool) {
 	}
 	if info.Cluster != nil {
 		for _, peer := range info.Cluster.Replicas {
-			if peer.Offline || !peer.Current && peer.Active > maxSkew {
+			// A copy is briefly behind at each write. Active is zero if the leader has never heard from it.
+			if peer.Offline || peer.Active > silentCopy || !peer.Current && peer.Active == 0 {
 				p.Warn("start that NATS server, or mend its link, before another fails", "the copy of %s on %s is out of date", cfg.Name, peer.Name)
 			}
 		}
