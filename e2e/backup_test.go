@@ -64,7 +64,7 @@ func TestBackupOfARunningUpRestoresIntoANewFolder(t *testing.T) {
 		"a folder of no data": {"backup - --data-dir " + empty, "holds no data"},
 		"a wrong passphrase":  {"restore " + file + " --passphrase wrong --data-dir " + empty, "does not open"},
 		"another file":        {"restore backup_test.go --data-dir " + empty, `from "wickgate backup"`},
-		"a running up":        {"restore " + file, "name another folder"},
+		"a running up":        {"restore " + file, "name a new folder"},
 	} {
 		if output := s.Run(t, stack.Command{Args: strings.Fields(tc.args), Env: []string{phrase}}); output.Code == 0 || !strings.Contains(output.Stderr, tc.want) {
 			t.Errorf("%s: %+v", name, output)
@@ -87,5 +87,7 @@ func TestBackupOfARunningUpRestoresIntoANewFolder(t *testing.T) {
 	if restored.Token != s.Token {
 		t.Error("the admin's token has changed")
 	}
+	restored.CLI(t, "key", "rotate")
+	wantFindings(t, diagnose(t, restored), "ok master key")
 	b.check(t, restored, 1)
 }

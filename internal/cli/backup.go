@@ -158,8 +158,8 @@ func (j *stateJob) restore(ctx context.Context, backup *control.Backup) error {
 	if j.inFolder() && j.control.DatabaseURL == "" {
 		fix = "name a new folder with --data-dir"
 	}
-	if err := j.folder().CheckFree(); j.inFolder() && err != nil {
-		return err
+	if j.inFolder() && j.folder().CheckFree() != nil {
+		return fmt.Errorf(`"wickgate up" runs on %s, and a restore overwrites nothing; name a new folder with --data-dir`, j.dir)
 	}
 	var summary control.BackupSummary
 	err := j.withSite(ctx, func(site control.Site) (err error) {

@@ -86,7 +86,7 @@ func (d *Doctor) masterKey(ctx context.Context, p checkup.Part) error {
 		p.Warn("give them the new key, then run: wickgate key rotate", "a rotation to key %s is unfinished: it is not held by %s", held[0], list(lacking(held[0])))
 	case held[0] != inUse || len(held) > 1 && d.Masters.Managed():
 		p.Warn("run: wickgate key rotate", "a rotation to key %s is unfinished", held[0])
-	case spare != nil:
+	case spare != nil && !d.Masters.Managed(): // up's worker reads the same file, a moment later
 		p.Warn("finish the rotation: remove every other key", "the secrets are under key %s, but another is still held by %s", inUse, list(spare))
 	}
 	p.Pass("control and every worker hold key %s", inUse)
