@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/klauspost/compress/snappy"
+	"github.com/golang/snappy"
 )
 
 // packedMark starts a compressed message of the audit stream. No RunBatch starts with it.
