@@ -67,13 +67,24 @@ func (b *bench) memory() {
 	}
 	time.Sleep(poolTime)
 	w.idle("Idle, a minute after large answers")
+	w.streams(10_000)
+	w.contain()
 	w.flood(form{name: "gzip", tool: plain.tool, id: "gzip"}, w.readAll)
 	w.flood(form{name: "writes", tool: "bulk%d/write", id: "plain"}, w.readAll)
 	w.flood(form{name: "both ways", tool: "bulk%d/write", id: "plain", upload: 4<<20 - 1000}, w.readAll)
 	w.flood(form{name: "never read", tool: plain.tool, id: "plain"}, w.readNothing)
 	time.Sleep(poolTime)
 	w.idle("Idle, a minute after the floods")
-	w.streams(10_000)
+}
+
+// contain restarts both services with the limit that they would set themselves in a container of 1 GB.
+func (w *weighing) contain() {
+	for _, p := range []*stack.Process{w.worker, w.gateway} {
+		p.Stop(w)
+		p.Env = append(p.Env, fmt.Sprint("GOMEMLIMIT=", loadedMB*900_000))
+		p.Start(w).AwaitReady(w)
+	}
+	fmt.Println("From here on with Go's memory limit as in a container of 1 GB:")
 }
 
 func (w *weighing) idle(name string) {
@@ -191,6 +202,8 @@ func outcomeOf(err error) (string, error) {
 		return "whole", nil
 	case errors.Is(err, errLeft):
 		return "left", nil
+	case errors.Is(err, io.ErrUnexpectedEOF): // a flood can stall a client for long enough
+		return "cut off", nil
 	case strings.Contains(err.Error(), "Nothing was run"):
 		return "shed", nil
 	case strings.Contains(err.Error(), "in memory at once"), strings.Contains(err.Error(), "timed out after"):
