@@ -17,11 +17,10 @@ func (b *bench) smallAnswers() {
 	u := b.startUpstream(work{method: http.MethodGet, kb: 1})
 	peer, up, apart := u.toolbox(), u.up(), u.cluster()
 	u.measure(128, peer, up, apart)
-	throughput("1 KB, 128 clients, up", "2x, aim 3x", up, peer)
-	throughput("1 KB, 128 clients, three processes", "1.7x, aim 2x", apart, peer)
+	b.besidePeer("2x, aim 3x", throughput("1 KB, 128 clients, up", up, peer))
+	b.besidePeer("1.7x, aim 2x", throughput("1 KB, 128 clients, three processes", apart, peer))
 	for _, s := range []*subject{up, apart} {
-		ours, theirs := median(s.runs, run.p99), median(peer.runs, run.p99)
-		result("1 KB, 128 clients, p99, "+s.name, "1x or less, aim 0.5x", "%.2fx (%.1f ms against %.1f)", ours/theirs, ours, theirs)
+		b.besidePeer("1x or less, aim 0.5x", comparison{"1 KB, 128 clients, p99, " + s.name, "ms, less is better", "%.1f", median(s.runs, run.p99), median(peer.runs, run.p99)})
 	}
 	b.overheads(peer, up, apart)
 }
@@ -38,13 +37,12 @@ func (b *bench) besideToolbox(w work, clients int, name, goal string) {
 	u := b.startUpstream(w)
 	peer, up := u.toolbox(), u.up()
 	u.measure(clients, peer, up)
-	throughput(name, goal, up, peer)
+	b.besidePeer(goal, throughput(name, up, peer))
 	b.overheads(peer, up)
 }
 
-func throughput(name, goal string, s, peer *subject) {
-	ours, theirs := median(s.runs, run.rate), median(peer.runs, run.rate)
-	result(name, goal, "%.2fx (%.0f calls/s against %.0f)", ours/theirs, ours, theirs)
+func throughput(name string, s, peer *subject) comparison {
+	return comparison{name, "calls/s", "%.0f", median(s.runs, run.rate), median(peer.runs, run.rate)}
 }
 
 // overheads prints the CPU time per call, or the longest that the audit lagged behind a run.
@@ -68,7 +66,7 @@ func (b *bench) addedLatency() {
 	u.measure(1, direct, peer, up)
 	base := median(direct.runs, run.p50)
 	ours, theirs := median(up.runs, run.p50)-base, median(peer.runs, run.p50)-base
-	result("One client, 5 ms upstream, time added", "1.5x or less, aim 1x", "%.2fx (%.2f ms against %.2f)", ours/theirs, ours, theirs)
+	b.besidePeer("1.5x or less, aim 1x", comparison{"One client, 5 ms upstream, time added", "ms, less is better", "%.2f", ours, theirs})
 }
 
 func (b *bench) firstStart() {

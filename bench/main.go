@@ -41,9 +41,11 @@ type bench struct {
 	rows     *regexp.Regexp
 	runs     int
 	cpu      bool
+	plot     string
 
-	cleanups []func()
-	failed   bool
+	comparisons []comparison
+	cleanups    []func()
+	failed      bool
 }
 
 func main() {
@@ -56,6 +58,7 @@ func main() {
 	b.rows = regexp.MustCompile("")
 	flag.TextVar(b.rows, "rows", b.rows, "a `regexp` that picks rows of wide and tenfold by name")
 	flag.IntVar(&b.runs, "runs", 10_000_000, "how many runs history reads")
+	flag.StringVar(&b.plot, "plot", "", "an SVG `file` in which to draw the figures that are beside the peer's")
 	flag.Parse()
 	b.cases = strings.Split(*names, ",")
 	for _, name := range b.cases {
@@ -79,6 +82,12 @@ func (b *bench) Run() int {
 			cases[name](b)
 		}()
 		if <-done; b.failed {
+			return 1
+		}
+	}
+	if b.plot != "" {
+		if err := b.writePlot(); err != nil {
+			log.Print("bench: ", err)
 			return 1
 		}
 	}

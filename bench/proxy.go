@@ -15,6 +15,6 @@ instances: [{id: bench, connector: bench}]
 connectors: [{key: bench, name: Bench, mcp: {url: "$URL/mcp", auth_scheme: bearer, auth_secret: bench-secret-0f3a7c55d1e9}}]`))
 	rest, proxied := u.up(), u.caller("up, proxied", s, s.URL)
 	u.measure(128, rest, proxied)
-	throughput("MCP proxy against our own POST, 128 clients", "0.9x", proxied, rest)
+	throughput("MCP proxy against our own POST, 128 clients", proxied, rest).print("0.9x")
 	b.overheads(rest, proxied)
 }
