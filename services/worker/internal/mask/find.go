@@ -193,6 +193,12 @@ func (s *search) try(n *needle, start int) {
 	if end < 0 {
 		return
 	}
+	if n.edges.before {
+		start = edgeBefore(s.text, start)
+	}
+	if n.edges.after {
+		end = edgeAfter(s.text, end)
+	}
 	// A run of overlapping matches stays one span, so that memory follows the text.
 	if last := len(s.spans) - 1; last >= 0 && s.spans[last].mask == n.mask && start < s.spans[last].end && end > s.spans[last].start {
 		s.spans[last].start, s.spans[last].end = min(start, s.spans[last].start), max(end, s.spans[last].end)

@@ -108,14 +108,14 @@ func (m *Masker) addForms(part, mask string) {
 		return
 	}
 	first := len(m.needles)
-	add := func(text string, isBase64 bool) {
+	add := func(text string, isBase64 bool, mixed edges) {
 		known := slices.ContainsFunc(m.needles[first:], func(n needle) bool { return n.text == text })
 		if !known && len(text) >= MinLength {
-			m.needles = append(m.needles, needle{text, mask, isBase64})
+			m.needles = append(m.needles, needle{text, mask, isBase64, mixed})
 		}
 	}
 	for _, form := range cases {
-		add(form, false)
+		add(form, false, edges{})
 	}
 	addBase64(part, add)
 	// An upstream may wrap the escaped secret in base64: a cursor, or a JWT's claims.
@@ -130,17 +130,17 @@ func (m *Masker) addForms(part, mask string) {
 var toURLAlphabet = strings.NewReplacer("+", "-", "/", "_")
 
 // addBase64 adds, for each alignment, the characters that depend on text alone.
-func addBase64(text string, add func(form string, isBase64 bool)) {
+func addBase64(text string, add func(form string, isBase64 bool, mixed edges)) {
 	padded := append(make([]byte, 2, 128), text...)
-	both := func(form string) {
-		add(form, true)
-		add(toURLAlphabet.Replace(form), true)
+	both := func(form string, mixed edges) {
+		add(form, true, mixed)
+		add(toURLAlphabet.Replace(form), true, mixed)
 	}
 	for shift := range 3 {
 		encoded := base64.StdEncoding.EncodeToString(padded[2-shift:])
-		both(encoded[(shift*8+5)/6 : (shift+len(text))*8/6])
+		both(encoded[(shift*8+5)/6:(shift+len(text))*8/6], edges{before: shift > 0, after: (shift+len(text))%3 > 0})
 		if shift == 0 {
-			both(encoded) // leaves no stray tail when the secret was encoded alone
+			both(encoded, edges{}) // leaves no stray tail when the secret was encoded alone
 		}
 	}
 }

@@ -41,6 +41,7 @@ type Masker struct {
 type needle struct {
 	text, mask string
 	base64     bool // may be broken across lines
+	edges      edges
 }
 
 // New returns a Masker for secrets. Where two match the same text, the earlier one's mask shows.

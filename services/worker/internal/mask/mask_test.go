@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -185,6 +186,25 @@ func TestNoBase64SecretSurvives(t *testing.T) {
 		got, err := m.Body([]byte(text))
 		if err != nil || !strings.Contains(string(got), hidden) || m.Holds(got) {
 			t.Fatalf("%s gave %s, %v", text, got, err)
+		}
+	})
+}
+
+func TestBase64KeepsNoBitOfASecret(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		around := rapid.StringMatching(`[a-z:?>~]{0,7}`)
+		before, after := around.Draw(t, "before")+":", around.Draw(t, "after")
+		core := rapid.StringMatching(`[A-Z]{12,14}`).Draw(t, "core")
+		cut, lineBreak := rapid.IntRange(1, 16).Draw(t, "line"), rapid.SampledFrom([]string{"", "\n", "\r\n"}).Draw(t, "break")
+		spell := rapid.SampledFrom([]func(string) string{strings.Clone, url.QueryEscape, strconv.Quote}).Draw(t, "spelling")
+		masked := func(label string) string {
+			end := rapid.StringMatching(`[0-9a-z?>~]`)
+			secret := end.Draw(t, label) + core + end.Draw(t, label)
+			text := b64(before + secret + after)
+			return masker(secret).Text(spell(text[:cut] + lineBreak + text[cut:]))
+		}
+		if one, other := masked("one"), masked("other"); one != other {
+			t.Fatalf("two secrets left %q and %q", one, other)
 		}
 	})
 }
