@@ -6,7 +6,8 @@ import { useIsIn } from '@/app/rights'
 import { TextLink } from '@/ui/links'
 import { Page, PageTabs } from '@/ui/Page'
 import { Loading } from '@/ui/states'
-import { blank, blankServer, named } from './drafts'
+import { Builder } from './Builder'
+import { blankServer, named } from './drafts'
 import { Picker } from './Picker'
 import { ReviewForm } from './ReviewForm'
 import { ServerForm } from './ServerForm'
@@ -67,7 +68,7 @@ export default function NewConnector() {
   const tabs = [
     ...(imports ? importers : []),
     { value: 'mcp', label: 'MCP server', content: <ServerForm definition={blankServer} /> },
-    { value: 'blank', label: 'Blank', content: <ReviewForm definition={blank} /> },
+    { value: 'blank', label: 'Blank', content: <Builder /> },
   ]
   return (
     <Page

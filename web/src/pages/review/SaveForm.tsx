@@ -45,13 +45,18 @@ interface Props extends SaveOptions {
   live?: Problem[]
   /** Why it can't be saved yet. */
   blocked?: string
+  /** The bar's buttons, if there are more than the one that saves. */
+  buttons?: (save: ReactNode) => ReactNode
   children: ReactNode
 }
 
 const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))
 
-/** The frame of both forms: it shares the draft, saves it, and says why a save was refused. */
-export function SaveForm({ store, live = [], blocked, children, ...options }: Props) {
+export const firstInvalid = (within: Element | null) =>
+  [...(within?.querySelectorAll<HTMLElement>('[aria-invalid=true]') ?? [])].find((input) => input.checkVisibility())
+
+/** The frame of every form: it shares the draft, saves it, and says why a save was refused. */
+export function SaveForm({ store, live = [], blocked, buttons, children, ...options }: Props) {
   const draft = useDraft(store)
   const navigate = useNavigate()
   const form = useRef<HTMLDivElement>(null)
@@ -65,6 +70,8 @@ export function SaveForm({ store, live = [], blocked, children, ...options }: Pr
     async (version: number | undefined) => {
       await store.settled().then(painted)
       try {
+        const step = uncommitted()?.closest<HTMLElement>('[data-step]')?.dataset.step
+        if (step) store.set('step', Number(step))
         if (uncommitted()) throw new Error('A field was refused. Fix it, then save again.')
         return await save(store.read(), { ...options, version })
       } catch (error) {
@@ -83,13 +90,23 @@ export function SaveForm({ store, live = [], blocked, children, ...options }: Pr
     },
   )
   useEffect(() => {
-    if (attempts > 0) form.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus()
+    if (attempts > 0) firstInvalid(form.current)?.focus()
   }, [attempts])
 
   function reveal(path: string) {
     store.reveal(path)
     setAttempts(attempts + 1)
   }
+  const saveButton = (
+    <Button
+      flex="none"
+      disabled={Boolean(blocked)}
+      loading={saving.isPending}
+      onClick={() => saving.mutate(options.version)}
+    >
+      {isNew ? 'Save connector' : 'Save new version'}
+    </Button>
+  )
   return (
     <EditorContext value={{ store, draft, problems: [...draft.problems, ...live] }}>
       <Stack gap="lg" ref={form}>
@@ -105,14 +122,7 @@ export function SaveForm({ store, live = [], blocked, children, ...options }: Pr
                     ? 'It is served at once.'
                     : 'Calls use the new version after a reload.')}
             </Text>
-            <Button
-              flex="none"
-              disabled={Boolean(blocked)}
-              loading={saving.isPending}
-              onClick={() => saving.mutate(options.version)}
-            >
-              {isNew ? 'Save connector' : 'Save new version'}
-            </Button>
+            {buttons ? buttons(saveButton) : saveButton}
           </Group>
         </Stack>
       </Stack>

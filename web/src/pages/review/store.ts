@@ -11,6 +11,8 @@ export interface Draft {
   /** What tests run with, and with create what a save makes the first instance. */
   instance: Schemas['InstanceSpec']
   create: boolean
+  /** The builder's step in view. The other forms show all at once. */
+  step: number
   /** The place of the operation in view, and the text typed for tests by input key. */
   selected: number
   arguments: Record<string, string>
@@ -37,6 +39,13 @@ export function inDraft({ path, message }: Problem): Problem {
   return { path: /^($|definition|instance|arguments)/.test(dotted) ? dotted : `definition.${dotted}`, message }
 }
 
+/** The builder's step that holds a path's field. */
+export function stepOf(path: string) {
+  if (['definition.ops', 'arguments'].some((parent) => isUnder(path, parent))) return 2
+  if (['definition.configs', 'instance'].some((parent) => isUnder(path, parent))) return 1
+  return path.startsWith('definition.') ? 0 : undefined
+}
+
 export class Store {
   #draft: Draft
   #listeners = new Set<() => void>()
@@ -45,7 +54,7 @@ export class Store {
 
   constructor(definition: Definition, instance: Partial<Schemas['InstanceSpec']> = {}) {
     const spec = { id: '', connector: definition.key, ...instance }
-    this.#draft = { definition, instance: spec, create: true, selected: 0, arguments: {}, problems: [] }
+    this.#draft = { definition, instance: spec, create: true, step: 0, selected: 0, arguments: {}, problems: [] }
   }
 
   read = () => this.#draft
@@ -65,7 +74,7 @@ export class Store {
     for (const listener of this.#listeners) listener()
   }
 
-  /** Shows a refusal's problems, and the operation that has the first. */
+  /** Shows a refusal's problems, and the step and operation that have the first. */
   report(error: Error) {
     const given = error instanceof ApiError ? error.problems : []
     const problems = given.length > 0 ? given.map(inDraft) : [{ path: '', message: error.message }]
@@ -76,6 +85,7 @@ export class Store {
   reveal(path: string) {
     const place = /^definition\.ops\.(\d+)/.exec(path)?.[1]
     if (place) this.set('selected', Number(place))
+    this.set('step', stepOf(path) ?? this.#draft.step)
   }
 
   /** Has control rename or move a field. If the definition is changed meanwhile, it asks again. */

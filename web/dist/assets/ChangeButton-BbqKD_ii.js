@@ -1,0 +1,1 @@
+import{B as e,c as t,zt as n}from"./index-oUX8YAsq.js";var r=n();function i({change:n,...i}){return!t()&&r.jsx(e,{...i,loading:n.isPending,onClick:()=>n.mutate()})}export{i as t};

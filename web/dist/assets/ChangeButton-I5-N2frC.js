@@ -1,1 +1,0 @@
-import{B as e,c as t,zt as n}from"./index-DBHQdIUe.js";var r=n();function i({change:n,...i}){return!t()&&r.jsx(e,{...i,loading:n.isPending,onClick:()=>n.mutate()})}export{i as t};

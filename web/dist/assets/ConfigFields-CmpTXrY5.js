@@ -1,1 +1,0 @@
-import{t}from"./FieldInput-Drilqxds.js";import{zt as e}from"./index-DBHQdIUe.js";var n=e();function r({fields:e,inputProps:r,under:i}){return e.filter(t=>!t.hidden||t.required&&!t.default).map(e=>n.jsx(t,{field:e,...r(`${i}.${e.key}`)},e.key))}var i=(t,e)=>({...Object.fromEntries(t.map(({key:t})=>[t,``])),...e});export{i as n,r as t};

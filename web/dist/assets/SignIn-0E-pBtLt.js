@@ -1,0 +1,1 @@
+import{U as e,i,zt as n}from"./index-oUX8YAsq.js";import{t}from"./SignInFields-B0m6K92H.js";var r=n();function a(){return r.jsxs(i,{title:`Sign in`,children:[r.jsx(t,{}),r.jsxs(e,{size:`sm`,c:`dimmed`,children:[`No password, or forgot it? An admin can give you a link, from the Users page or with`,` `,r.jsx(`code`,{children:`wickgate users link`}),`.`]})]})}export{a as default};

@@ -1,1 +1,0 @@
-import{U as e,i,zt as n}from"./index-DBHQdIUe.js";import{t}from"./SignInFields-DRtzGiuJ.js";var r=n();function a(){return r.jsxs(i,{title:`Sign in`,children:[r.jsx(t,{}),r.jsxs(e,{size:`sm`,c:`dimmed`,children:[`No password, or forgot it? An admin can give you a link, from the Users page or with`,` `,r.jsx(`code`,{children:`wickgate users link`}),`.`]})]})}export{a as default};

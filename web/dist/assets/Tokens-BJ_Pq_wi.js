@@ -1,1 +1,0 @@
-import{t}from"./Page-2zr5730w.js";import{t as e}from"./Connections-BqjrpbIB.js";import{n,t as r}from"./parts-D56JUGha.js";import{zt as i}from"./index-DBHQdIUe.js";var a=i();function o(){return a.jsxs(t,{title:`Your tokens`,description:`A token lets an MCP client or the CLI act as you.`,actions:a.jsx(r,{}),children:[a.jsx(n,{}),a.jsx(e,{})]})}export{o as default};

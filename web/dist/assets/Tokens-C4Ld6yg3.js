@@ -1,0 +1,1 @@
+import{t}from"./Page-WUso2KVh.js";import{t as e}from"./Connections-C3GMbYt4.js";import{n,t as r}from"./parts-4Paxvp7F.js";import{zt as i}from"./index-oUX8YAsq.js";var a=i();function o(){return a.jsxs(t,{title:`Your tokens`,description:`A token lets an MCP client or the CLI act as you.`,actions:a.jsx(r,{}),children:[a.jsx(n,{}),a.jsx(e,{})]})}export{o as default};
