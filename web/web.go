@@ -38,6 +38,10 @@ func Handler() http.Handler {
 			serveAsset(w, r)
 		case strings.HasPrefix(path, "/api/"), strings.HasPrefix(path, "/.well-known/"), strings.HasPrefix(path+"/", "/mcp/"):
 			http.NotFound(w, r) // programs ask here, and would take a page for an answer
+		case path == "/metrics":
+			http.Error(w, "metrics have a port of their own: set --metrics-listen", http.StatusNotFound)
+		case path == "/sse":
+			http.Error(w, "MCP clients connect to /mcp, with Streamable HTTP", http.StatusNotFound)
 		default:
 			servePage(w)
 		}

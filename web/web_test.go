@@ -43,7 +43,7 @@ func TestScriptsAreCompressedAndCachedForGood(t *testing.T) {
 }
 
 func TestProgramsNeverGetThePage(t *testing.T) {
-	for _, path := range []string{"/assets/old.js", "/assets/", "/assets/../index.html", "/api/v2/me", "/.well-known/other", "/mcp"} {
+	for _, path := range []string{"/assets/old.js", "/assets/", "/assets/../index.html", "/api/v2/me", "/.well-known/other", "/mcp", "/sse", "/metrics"} {
 		if answer := get(t, path, ""); answer.Code != http.StatusNotFound || answer.Header().Get("Cache-Control") != "" {
 			t.Errorf("%s: status %d, headers %v", path, answer.Code, answer.Header())
 		}

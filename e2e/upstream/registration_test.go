@@ -142,6 +142,22 @@ func TestTheAPISavesOnlyAServerThatPassesItsTest(t *testing.T) {
 	s.equal("the served tools", s.connector().Summary.Operations, 2)
 }
 
+func TestAServerIsRegisteredByItsURLAlone(t *testing.T) {
+	s, server := newSite(t), newServer("read")
+	url := serve(t, guarded(server))
+	s.want(s.run(false, "", "probe", url), "401")
+	s.want(s.run(false, "", "probe", "--url", url), "Wickgate's own address")
+	s.want(s.run(false, "", "probe", url, "--save"), "--key")
+
+	url = serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.Header.Set("X-Api-Key", headerKey)
+		guarded(server).ServeHTTP(w, r)
+	}))
+	s.want(s.run(true, "", "probe", url, "--bearer", bearer), "Runs read.")
+	s.run(true, "", "probe", url, "--bearer", bearer, "--key", s.key, "--save")
+	s.call("read")
+}
+
 func TestOnlyAChangedListMakesAVersion(t *testing.T) {
 	s, server := newSite(t), newServer()
 	var listed atomic.Pointer[[]string]

@@ -65,6 +65,20 @@ func (f bundleFile) changed(root string, outcome adminapi.Outcome, err error) (v
 	return result, err
 }
 
+// withoutInstance says which new connectors serve no tool yet.
+func (f bundleFile) withoutInstance(outcome adminapi.Outcome) (notes []string) {
+	used := map[string]bool{}
+	for _, instance := range f.Instances {
+		used[instance.Connector] = true
+	}
+	for _, change := range outcome.Changes {
+		if change.Kind == adminapi.KindConnector && change.Action == adminapi.ActionCreated && !used[change.ID] {
+			notes = append(notes, fmt.Sprintf("note: %s has no tools until it has an instance: wickgate instances create %[1]s %[1]s", change.ID))
+		}
+	}
+	return notes
+}
+
 // bundleView shows a bundle as YAML or JSON that apply can read.
 func (c *client) bundleView(b bundle.Bundle, secrets bundle.EnvRefs) view {
 	format := bundle.YAML
@@ -90,7 +104,9 @@ that the bundle names is replaced whole, but keeps a secret that is left out.`,
 				return view{}, err
 			}
 			outcome, err := answer(c.api.ApplyWithResponse(c.ctx, &adminapi.ApplyParams{DryRun: &dryRun, Prune: &prune}, file.Bundle))
-			return file.changed("", outcome, err)
+			result, err := file.changed("", outcome, err)
+			result.notes = append(result.notes, file.withoutInstance(outcome)...)
+			return result, err
 		})
 	fileFlag(cmd)
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the changes and make none")

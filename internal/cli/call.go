@@ -42,6 +42,9 @@ wickgate call conn:shop/get_photo --params @photo.json > photo.png`,
 			content, err := c.callTool("wick_execute", map[string]any{
 				"tool_id": "conn:" + instance + "/" + operation, "params": params, "select": selector, "session_id": session,
 			})
+			if err != nil && session == "" && strings.HasSuffix(err.Error(), hiddenTool) {
+				err = c.withReason(err, instance, operation)
+			}
 			if err != nil {
 				return view{}, err
 			}
@@ -51,6 +54,20 @@ wickgate call conn:shop/get_photo --params @photo.json > photo.png`,
 	cmd.Flags().StringVar(&selector, "select", "", "trim a JSON result with this JMESPath `expression`")
 	sessionFlag(cmd, &session)
 	return cmd
+}
+
+// hiddenTool is all that the gateway says of a tool that is missing or denied.
+const hiddenTool = "not found or not accessible"
+
+// withReason adds why a tool is hidden, for a caller who may ask control that.
+func (c *client) withReason(hidden error, instance, operation string) error {
+	if me, err := answer(c.api.GetMeWithResponse(c.ctx)); err == nil {
+		verdict, err := answer(c.api.ExplainAccessWithResponse(c.ctx, me.User.ID, &adminapi.ExplainAccessParams{Instance: instance, Operation: operation}))
+		if err == nil && !verdict.Allowed {
+			hidden = fmt.Errorf("%w: %s", hidden, verdict.Explanation)
+		}
+	}
+	return fmt.Errorf(`%w; "wickgate tools list" shows what you may call`, hidden)
 }
 
 // splitToolID reads conn:INSTANCE/OPERATION, with or without its prefix.

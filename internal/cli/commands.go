@@ -30,7 +30,7 @@ func clientCommands() []*cobra.Command {
 	commands := []*cobra.Command{
 		c.imports(), c.apply(), c.export(), c.call(), c.tools(), c.runs(), c.tokens(),
 		c.connectors(), c.instances(), c.toolsets(), c.searches(), c.users(), c.groups(), c.roles(), c.credentials(), c.providers(), c.connections(), c.tags(), c.why(), c.whoami(),
-		c.sessions(), c.encrypt(), c.decrypt(), c.changes(), c.replicas(), c.doctor(), c.key(), c.sync(), c.approvals(), c.webhooks(), c.testServer(), c.connectAccount(), c.disconnectAccount(),
+		c.sessions(), c.encrypt(), c.decrypt(), c.changes(), c.replicas(), c.doctor(), c.key(), c.sync(), c.approvals(), c.webhooks(), (&probeJob{client: c}).command(), c.connectAccount(), c.disconnectAccount(),
 	}
 	for _, cmd := range commands {
 		flags := cmd.PersistentFlags()

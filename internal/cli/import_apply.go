@@ -11,6 +11,7 @@ import (
 	"github.com/wickgate/wickgate/internal/adminapi"
 	"github.com/wickgate/wickgate/internal/definition"
 	"github.com/wickgate/wickgate/internal/importer"
+	"github.com/wickgate/wickgate/internal/spell"
 )
 
 // saveDraft saves the connector with one instance, or merges the draft into the connector that has its key.
@@ -35,6 +36,7 @@ func (j *importJob) saveDraft(draft *importer.Draft, given map[string]string) (v
 	}
 	if saved.Version == 0 && !j.dryRun {
 		result := outcomeView(saved.Outcome)
+		result.notes = append(result.notes, startingOff(def)...)
 		// The import is saved, so a failure here only costs the hint.
 		if instance, err := answer(j.api.GetInstanceWithResponse(j.ctx, def.Key)); err == nil {
 			result.notes = append(result.notes, nextStep(def, instance))
@@ -86,11 +88,38 @@ func shownValue(value jsontext.Value) string {
 func nextStep(def *definition.Definition, instance adminapi.Instance) string {
 	switch {
 	case len(instance.MissingKeys) > 0:
-		return fmt.Sprintf("Set it up: wickgate instances set %s --set %s=VALUE", def.Key, strings.Join(instance.MissingKeys, "=VALUE --set "))
+		return "Set it up: wickgate instances set " + def.Key + settingFlags(def, instance.MissingKeys)
 	case instance.Status == adminapi.InstanceStatusNeedsSetup:
 		return "Connect its account: wickgate connect " + def.Key
 	}
 	return firstCall(def)
+}
+
+// settingFlags keeps secrets out of the shell's history.
+func settingFlags(def *definition.Definition, keys []string) string {
+	var flags strings.Builder
+	for _, key := range keys {
+		if slices.ContainsFunc(def.Configs, func(field definition.Field) bool { return field.Key == key && field.IsSecret() }) {
+			flags.WriteString(" --set-file " + key + "=PATH")
+		} else {
+			flags.WriteString(" --set " + key + "=VALUE")
+		}
+	}
+	return flags.String()
+}
+
+// startingOff names the operations that a new instance does not list.
+func startingOff(def *definition.Definition) []string {
+	var keys []string
+	for _, op := range def.Ops {
+		if op.Destructive {
+			keys = append(keys, op.Key)
+		}
+	}
+	if keys == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("Destructive operations start off: %s. Turn one on: wickgate instances switch %s %s --enabled", spell.List(keys), def.Key, keys[0])}
 }
 
 // firstCall tells how to call the first operation with the examples that the source gave.
@@ -98,7 +127,7 @@ func firstCall(def *definition.Definition) string {
 	first := slices.IndexFunc(def.Ops, func(op definition.Operation) bool { return op.IsRead() })
 	op := def.Ops[max(first, 0)]
 	if op.Destructive {
-		return fmt.Sprintf("%s is destructive, so it starts off. Turn it on: wickgate instances switch %s %[1]s --enabled", op.Key, def.Key)
+		return "See its operations: wickgate instances ops " + def.Key
 	}
 	toolID := "conn:" + def.Key + "/" + op.Key
 	examples := map[string]jsontext.Value{}

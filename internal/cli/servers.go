@@ -27,53 +27,6 @@ If the server can't be listed, this fails and the last good list stays.`, "wickg
 		})
 }
 
-func (c *client) testServer() *cobra.Command {
-	var save bool
-	cmd := c.command("probe", `List the tools of an MCP server that is not saved
-
-The file is a bundle with one connector. For OAuth, you are given a link to sign
-in with. With --save, a new server that passes is saved, with the file's instances
-and that account.`, "wickgate probe -f tracker.yaml\nwickgate probe -f tracker.yaml --save",
-		func([]string) (view, error) {
-			file, err := c.readConnector()
-			if err != nil {
-				return view{}, err
-			}
-			draft := adminapi.ServerDraft{Definition: file.Connectors[0].Definition, Instances: file.Instances}
-			test, err := c.probe(&draft)
-			if err == nil && save {
-				return changed(c.api.CreateConnectorWithResponse(c.ctx, adminapi.NewConnector{
-					Definition: draft.Definition, Instances: draft.Instances, Login: draft.Login,
-				}))
-			}
-			result := table(test.Tools, "TOOL DESTRUCTIVE EXCLUDED DESCRIPTION", func(t adminapi.ServerTool) []any {
-				return []any{t.Name, t.Destructive, t.Excluded, brief(t.Description)}
-			})
-			result.data = test
-			for _, tool := range test.Skipped {
-				result.notes = append(result.notes, fmt.Sprintf("warning: the tool %q is skipped: %s", tool.Name, tool.Reason))
-			}
-			return result, err
-		})
-	fileFlag(cmd)
-	cmd.Flags().BoolVar(&save, "save", false, "save the server if the test passes")
-	return cmd
-}
-
-// probe tests a draft, and gives it a login if it needs one.
-func (c *client) probe(draft *adminapi.ServerDraft) (adminapi.ServerTest, error) {
-	test, err := answer(c.api.TestServerWithResponse(c.ctx, *draft))
-	if err == nil && test.NeedsLogin {
-		if draft.Login, err = c.signInUpstream(adminapi.NewLogin{Draft: *draft}); err == nil {
-			test, err = answer(c.api.TestServerWithResponse(c.ctx, *draft))
-		}
-	}
-	if err == nil && !test.Connected {
-		err = failf("the test failed: %s", test.Reason)
-	}
-	return test, err
-}
-
 // signInUpstream returns the id of a login once it is done.
 func (c *client) signInUpstream(request adminapi.NewLogin) (string, error) {
 	login, err := answer(c.api.StartLoginWithResponse(c.ctx, request))

@@ -25,7 +25,7 @@ func (c *client) tools() *cobra.Command {
 					}
 				}
 				if err == nil {
-					err = fmt.Errorf(`%s is not found or not accessible; "wickgate tools list" shows what you may call`, args[0])
+					err = c.withReason(fmt.Errorf("%s is %s", args[0], hiddenTool), instance, operation)
 				}
 				return view{}, err
 			}))

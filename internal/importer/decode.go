@@ -62,7 +62,7 @@ func ReadJSON(data []byte, v any) error {
 	err = json.Unmarshal(text, v, Lenient)
 	line := func(offset int64) int { return 1 + bytes.Count(text[:min(int(offset), len(text))], []byte("\n")) }
 	if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return fmt.Errorf("line %d: the file is not valid JSON (%w): export it again", line(bad.ByteOffset), bad.Err)
+		return fmt.Errorf("line %d: the file is not valid JSON (%w): check that it is of the format named, or export it again", line(bad.ByteOffset), bad.Err)
 	}
 	if bad, ok := errors.AsType[*json.SemanticError](err); ok {
 		return fmt.Errorf("line %d: the value at %q has the wrong type for this format", line(bad.ByteOffset), bad.JSONPointer)

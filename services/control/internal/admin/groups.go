@@ -36,7 +36,7 @@ func (e *edit) putGroups(specs []bundle.Group, at list) error {
 	if err := e.refusal(); err != nil || changed == nil {
 		return err
 	}
-	if err := e.ensureTags(tags); err != nil {
+	if err := e.ensureGranted(tags); err != nil {
 		return err
 	}
 	if err := cmp.Or(store.Groups.Put(e.ctx, e.tx, changed...), e.stageProviders()); err != nil {

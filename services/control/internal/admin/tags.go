@@ -70,6 +70,28 @@ func (e *edit) ensureTags(names []string) error {
 	return store.Tags.Put(e.ctx, e.tx, made...)
 }
 
+// maxNewTagWarnings keeps the search for a near name from growing with a large bundle.
+const maxNewTagWarnings = 5
+
+// ensureGranted is ensureTags for users and groups, where a new tag is most often a misspelt one.
+func (e *edit) ensureGranted(names []string) error {
+	known, err := store.Tags.Find(e.ctx, e.tx, set(names))
+	fresh := without(set(names), func(name string) bool { return known[name] != nil })
+	if err != nil || len(fresh) == 0 {
+		return err
+	}
+	all, err := store.Tags.All(e.ctx, e.tx)
+	if err != nil {
+		return err
+	}
+	existing := pluck(all, func(t *store.Tag) string { return t.Name })
+	for _, name := range fresh[:min(len(fresh), maxNewTagWarnings)] {
+		hint := cmp.Or(suggest(name, existing), suggest(definition.Tag(name), existing))
+		e.warn("", "the tag %q is new, and opens nothing until an instance has it%s", name, hint)
+	}
+	return e.ensureTags(fresh)
+}
+
 func (e *edit) putTags(specs []bundle.Tag, at list) error {
 	stored, err := store.Tags.Find(e.ctx, e.tx, namesOf(e, specs, at, "name", func(t *bundle.Tag) string { return t.Name }))
 	if err != nil {

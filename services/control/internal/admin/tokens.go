@@ -135,6 +135,9 @@ func (e *edit) addToken(token *store.Token, owner *store.User) error {
 }
 
 func tokenDetails(token *store.Token, owner *store.User) string {
+	if token.Name == "" {
+		return "of " + owner.Email
+	}
 	return fmt.Sprintf("%q of %s", token.Name, owner.Email)
 }
 

@@ -94,7 +94,7 @@ func (e *edit) putUsers(specs []adminapi.UserSpec, at list) error {
 	if err := e.refusal(); err != nil {
 		return err
 	}
-	if err := e.ensureTags(tags); err != nil {
+	if err := e.ensureGranted(tags); err != nil {
 		return err
 	}
 	if err := store.Users.Put(e.ctx, e.tx, changed...); err != nil {
@@ -128,10 +128,15 @@ func (e *edit) checkMemberships(specs []adminapi.UserSpec, at list) error {
 		names = append(names, spec.Groups...)
 	}
 	groups, err := store.Groups.Find(e.ctx, e.tx, set(names))
+	if err != nil || len(groups) == len(set(names)) {
+		return err
+	}
+	all, err := store.Groups.All(e.ctx, e.tx)
 	for i, spec := range specs {
 		for j, name := range spec.Groups {
 			if groups[name] == nil {
-				e.refuse(at(i)(fmt.Sprintf("groups[%d]", j)), "there is no group %q; add it to the groups", name)
+				e.refuse(at(i)(fmt.Sprintf("groups[%d]", j)), "there is no group %q, so create it first%s", name, suggest(name, pluck(all, groupName)))
+				all = nil // one suggestion is enough, and each reads every name
 			}
 		}
 	}

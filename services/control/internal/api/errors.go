@@ -55,7 +55,11 @@ func explain(err error, c echo.Context) error {
 		if routing.Code == http.StatusBadRequest {
 			return fault.Invalid("%s", fmt.Sprint(routing.Message))
 		}
-		return fault.NotFound("there is no route %s %s", c.Request().Method, c.Request().URL.Path)
+		method, path := c.Request().Method, c.Request().URL.Path
+		if !strings.HasPrefix(path, "/api/") {
+			return fault.NotFound("there is no route %s %s; MCP clients connect to /mcp, on a gateway", method, path)
+		}
+		return fault.NotFound("there is no route %s %s", method, path)
 	}
 	var state string
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
