@@ -61,7 +61,7 @@ func Connect(ctx context.Context, cfg Config, role Role, log *slog.Logger) (*Con
 	for attempt := 0; ; attempt++ {
 		conn, err := nats.Connect(cfg.URL, options(cfg, role, &c.node, log)...)
 		if err == nil {
-			c.node.reached(conn.ConnectedClusterName())
+			c.node.reached(conn)
 			c.Conn = conn
 			c.JS, err = jetstream.New(conn)
 			return c, err
@@ -97,10 +97,10 @@ func options(cfg Config, role Role, node *node, log *slog.Logger) []nats.Option 
 		// A write to a dead link holds the connection's lock, and so every other use of it.
 		nats.FlusherTimeout(2 * AttemptTimeout),
 		nats.ReconnectOnFlusherError(),
-		nats.LameDuckModeHandler(func(conn *nats.Conn) { node.leave(conn) }),
-		nats.ReconnectHandler(func(conn *nats.Conn) { node.reached(conn.ConnectedClusterName()) }),
+		nats.LameDuckModeHandler(node.leave),
+		nats.ReconnectHandler(node.reached),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
-			node.left()
+			node.lost()
 			if err != nil {
 				log.Warn("lost NATS; reconnecting", "error", err)
 			}

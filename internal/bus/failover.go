@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"sync"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -38,42 +36,15 @@ const (
 
 var errNoLeader = errors.New("the stream has no leader that a majority of NATS follows")
 
-// A node is what a connection knows of the server at its other end.
-type node struct {
-	mu        sync.Mutex
-	clustered bool
-	// worked is when it last led us to a leader, or was chosen.
-	worked, lost time.Time
-}
-
-func (n *node) reached(cluster string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.clustered, n.worked = n.clustered || cluster != "", time.Now()
-}
-
-func (n *node) left() {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.lost = time.Now()
-}
-
-func (n *node) state() (clustered bool, worked, lost time.Time) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	return n.clustered, n.worked, n.lost
-}
-
 // FailingOver reports whether trouble that began at since is still worth waiting
 // out: NATS is a cluster, within our reach, that may be electing a leader.
 func (c *Conn) FailingOver(since time.Time) bool {
-	clustered, _, lost := c.node.state()
-	return clustered && time.Since(since) < Failover && (c.IsConnected() || time.Since(lost) < moveTime)
+	return c.node.clustered.Load() && time.Since(since) < Failover && c.node.away() < moveTime
 }
 
 // Retry repeats a request of JetStream through a failover. The request must be safe to repeat.
 func Retry[T any](ctx context.Context, c *Conn, request func(context.Context) (T, error)) (T, error) {
-	if clustered, _, _ := c.node.state(); !clustered {
+	if !c.node.clustered.Load() {
 		return request(ctx)
 	}
 	for began := time.Now(); ; time.Sleep(retryWait) {
@@ -104,10 +75,10 @@ func (c *Conn) AskLeader(ctx context.Context, name string) (stream jetstream.Str
 			err = fmt.Errorf("%s: %w", name, errNoLeader)
 		}
 	}
-	switch clustered, worked, _ := c.node.state(); {
+	switch {
 	case err == nil || isFinal(err):
-		c.node.reached("")
-	case clustered && time.Since(worked) > moveAfter && !errors.Is(err, context.Canceled):
+		c.node.worked()
+	case c.node.failing() > moveAfter && !errors.Is(err, context.Canceled):
 		c.node.leave(c.Conn)
 	}
 	return stream, asOf, err
@@ -130,15 +101,6 @@ func majoritySilence(info *jetstream.StreamInfo) time.Duration {
 	}
 	slices.Sort(silences)
 	return silences[needed-1]
-}
-
-// leave goes to the next node, if this is one of a cluster.
-func (n *node) leave(conn *nats.Conn) {
-	if cluster := conn.ConnectedClusterName(); cluster != "" {
-		n.reached(cluster)
-		n.left()
-		_ = conn.ForceReconnect() // it fails only once the connection is closed
-	}
 }
 
 // isFinal tells JetStream's refusal from its being unable to answer.

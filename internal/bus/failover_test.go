@@ -59,7 +59,7 @@ func TestInAClusterARequestIsRepeatedUntilItIsAnsweredOrRefused(t *testing.T) {
 	if n := tries(); n != 1 {
 		t.Errorf("%d tries of a single server, want 1", n)
 	}
-	conn.node.reached("a cluster")
+	conn.node.clustered.Store(true)
 	if n := tries(); n != 4 {
 		t.Errorf("%d tries of a cluster, want 4", n)
 	}
