@@ -67,7 +67,7 @@ var waitingID = regexp.MustCompile(`waiting for approval (\w+)`)
 
 // approveWrite has a write approved, and returns the function that then makes it.
 func (t *trial) approveWrite() (spend func()) {
-	c := newCall(approved, t.load.allows)
+	c := newCall(approved, t.allows)
 	arguments := fmt.Sprintf(`{"tool_id":%q,"params":{"id":%q}}`, c.tool, c.id)
 	asking := newCall(approved, 0)
 	asking.send(t.URL, t.insider.Token, "wick_execute", arguments)

@@ -103,7 +103,7 @@ func cutGatewayFromNATS(t *trial, harm harm) {
 	probe := newCall(write, anyFailure)
 	probe.send(gateway.URL, t.insider.Token, "wick_execute", `{"tool_id":"`+write.tool+`","params":{"id":"`+probe.id+`"}}`)
 	if t.add(probe); probe.turnedAway() {
-		t.bit("it went unready, and turned away %d calls", len(t.matching((*call).turnedAway)))
+		t.bit("it went unready, and turned calls away")
 	}
 	t.awaitSteady(t.T)
 }

@@ -64,6 +64,7 @@ func killMostOfNATS(t *trial) {
 func killEverything(t *trial) {
 	t.crashPostgres()
 	t.awaitBacklog()
+	t.bit("%d messages were only in NATS when every process died", t.nats.backlog())
 	var all []*stack.Process
 	for _, s := range slices.Backward(t.services()) {
 		all = append(all, s.Process)

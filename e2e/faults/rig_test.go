@@ -98,8 +98,10 @@ func (r *rig) newService(role string, env ...string) *service {
 		s.toGRPC = links{newLink(r.owner, grpc)}
 		env = append(env, "WICKGATE_GRPC_LISTEN="+grpc, "WICKGATE_GRPC_ADVERTISE="+s.toGRPC[0].Listen)
 	}
-	s.Env = append(env, "WICKGATE_LISTEN="+address, "WICKGATE_PUBLIC_URL="+r.URL,
-		"WICKGATE_NATS_URL="+strings.Join(urls, ","), "WICKGATE_NATS_PASSWORD="+r.nats.Passwords[role])
+	s.Env = slices.Concat(env, []string{
+		"WICKGATE_LISTEN=" + address, "WICKGATE_PUBLIC_URL=" + r.URL,
+		"WICKGATE_NATS_URL=" + strings.Join(urls, ","), "WICKGATE_NATS_PASSWORD=" + r.nats.Passwords[role],
+	})
 	return s
 }
 

@@ -27,7 +27,7 @@ import (
 type sabotage struct {
 	name string
 	// edge, if set, stands between the clients and the real one.
-	edge   func(r *rig, real http.Handler) http.HandlerFunc
+	edge   func(r *rig, next http.Handler) http.HandlerFunc
 	commit func(*trial)
 	breaks []breach
 }
@@ -66,18 +66,18 @@ func (r *rig) sabotage(t *testing.T, s sabotage) {
 }
 
 // resend is an edge that does not trust its first try.
-func resend(_ *rig, real http.Handler) http.HandlerFunc {
+func resend(_ *rig, next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body) // a short one fails the call
 		for _, to := range []http.ResponseWriter{httptest.NewRecorder(), w} {
 			r.Body = io.NopCloser(bytes.NewReader(body))
-			real.ServeHTTP(to, r)
+			next.ServeHTTP(to, r)
 		}
 	}
 }
 
 // meddle is an edge that lends the outsider a token, drops searches, rounds a number and knows the secret.
-func meddle(rig *rig, real http.Handler) http.HandlerFunc {
+func meddle(rig *rig, next http.Handler) http.HandlerFunc {
 	changes := map[*kind]*strings.Replacer{
 		big:   strings.NewReplacer("9007199254740993", "9007199254740992"),
 		write: strings.NewReplacer("echo", secret),
@@ -85,22 +85,22 @@ func meddle(rig *rig, real http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		switch k := kindOf(r.UserAgent()); k {
 		case nil:
-			real.ServeHTTP(w, r)
+			next.ServeHTTP(w, r)
 		case search:
 			w.WriteHeader(http.StatusBadGateway)
 		case big, write:
 			answer := httptest.NewRecorder()
-			real.ServeHTTP(answer, r)
+			next.ServeHTTP(answer, r)
 			_, _ = changes[k].WriteString(w, answer.Body.String())
 		default:
 			r.Header.Set("Authorization", "Bearer "+rig.insider.Token)
-			real.ServeHTTP(w, r)
+			next.ServeHTTP(w, r)
 		}
 	}
 }
 
 // lie is an edge that drops revocations, and says that a long call was turned away, whether or not it passes it on.
-func lie(_ *rig, real http.Handler) http.HandlerFunc {
+func lie(_ *rig, next http.Handler) http.HandlerFunc {
 	var turn atomic.Int64
 	return func(w http.ResponseWriter, r *http.Request) {
 		switch {
@@ -108,11 +108,11 @@ func lie(_ *rig, real http.Handler) http.HandlerFunc {
 			_, _ = io.WriteString(w, "{}")
 		case kindOf(r.UserAgent()) == long:
 			if turn.Add(1)%2 == 1 {
-				real.ServeHTTP(httptest.NewRecorder(), r)
+				next.ServeHTTP(httptest.NewRecorder(), r)
 			}
 			http.Error(w, "the call was not run; ask an admin to check NATS", http.StatusServiceUnavailable)
 		default:
-			real.ServeHTTP(w, r)
+			next.ServeHTTP(w, r)
 		}
 	}
 }
