@@ -71,7 +71,7 @@ func (b *bench) memory() {
 	w.contain()
 	w.flood(form{name: "gzip", tool: plain.tool, id: "gzip"}, w.readAll)
 	w.flood(form{name: "writes", tool: "bulk%d/write", id: "plain"}, w.readAll)
-	w.flood(form{name: "both ways", tool: "bulk%d/write", id: "plain", upload: 4<<20 - 1000}, w.readAll)
+	w.flood(form{name: "each with 1 MB sent", tool: "bulk%d/write", id: "plain", upload: 990_000}, w.readAll)
 	w.flood(form{name: "never read", tool: plain.tool, id: "plain"}, w.readNothing)
 	time.Sleep(poolTime)
 	w.idle("Idle, a minute after the floods")
