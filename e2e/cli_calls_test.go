@@ -186,6 +186,7 @@ func TestCLIRunsShowEveryCall(t *testing.T) {
 	do(t, s, `call %s --params {"id":"first"}`, shop.read)
 	cliFails(t, s, words("call %s", shop.read))
 
+	wantText(t, s.Run(t, words("runs list --user admin")).Stderr, "None.", "a whole id, key or email")
 	wantExactly(t, do(t, s, "runs count --instance %s --since 1h", shop.key), "2")
 	wantExactly(t, do(t, s, "runs count --instance %s --limit 1", shop.key), "1")
 	wantExactly(t, do(t, s, "runs count --instance %s --until 1h -o json", shop.key), "0")

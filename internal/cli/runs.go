@@ -77,9 +77,13 @@ func (c *client) listRuns(filter *runFilter) *cobra.Command {
 	cmd := c.command("list", "List runs, newest first", "wickgate runs list --instance shop --status error\nwickgate runs list --since 1h --limit 0 -o json",
 		func([]string) (view, error) {
 			runs, err := c.findRuns(filter.params(), limit)
-			return table(runs, "ID STARTED USER TOOL STATUS MS ERROR", func(r adminapi.Run) []any {
+			result := table(runs, "ID STARTED USER TOOL STATUS MS ERROR", func(r adminapi.Run) []any {
 				return []any{r.ID, r.StartedAt, r.User, r.Instance + "/" + r.Operation, r.Status, fmt.Sprintf("%.1f", r.LatencyMs), brief(r.Error)}
-			}), err
+			})
+			if result.empty && filter.instance+filter.connector+filter.operation+filter.user != "" {
+				result.notes = []string{"note: a filter matches only a whole id, key or email"}
+			}
+			return result, err
 		})
 	limitFlag(cmd, &limit)
 	return cmd
