@@ -155,3 +155,9 @@ func TestClientsOfAnInstanceHearWhenItsToolsChange(t *testing.T) {
 	_, list := s.post(url, "ana", `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
 	wantParts(t, list, `"name":"get_item"`, `!"name":"pay"`, `!"name":"wipe"`)
 }
+
+func TestAWrongPathUnderMCPNamesTheRightOnes(t *testing.T) {
+	s := newStack(t)
+	_, answer := s.post(s.gateways[0]+"/mcp/shop", "ana", toolCall("get_item", "{}"))
+	wantParts(t, answer, "/mcp/instances/ID")
+}

@@ -154,6 +154,9 @@ func newRunner(conn *bus.Conn, member *fleet.Member, roster *fleet.Roster, log *
 func newRouter(serving context.Context, runner *calls.Runner, cfg Config) *echo.Echo {
 	router := echo.New()
 	router.IPExtractor = httpd.ClientIP(cfg.TrustedProxies)
+	router.RouteNotFound("/mcp/*", func(c echo.Context) error {
+		return c.String(http.StatusNotFound, "no MCP server at this address; use /mcp, /mcp/instances/ID or /mcp/toolsets/KEY\n")
+	})
 	router.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	router.GET("/readyz", func(c echo.Context) error {
 		var problem string
