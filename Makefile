@@ -3,7 +3,8 @@ CONDA ?= $(firstword $(foreach program,micromamba mamba conda,$(shell command -v
 export PATH := $(TOOLS)/bin:$(PATH)
 
 # Tests start the binary, whose sources Go's test cache does not watch.
-GO_TEST := go test -count=1
+# A build guided by cmd/wickgate/default.pgo shares no package with the tests'.
+GO_TEST := go test -count=1 -pgo=off
 
 .PHONY: run build test recovery check lint generate fresh deploy-check monitoring-check release conformance corpus faults faults-short bench tools console lint-web browser browser-speed
 

@@ -44,7 +44,7 @@ func theImage(t stack.T) *image {
 				_, command, _ := strings.Cut(rest, "CMD ")
 				must(0, json.Unmarshal([]byte(command), &built.healthCheck))
 			case instruction == "RUN" && strings.Contains(rest, "go build"):
-				env := slices.Concat(built.env, []string{"TARGETARCH="+runtime.GOARCH, "VERSION="+imageVersion, "CONTEXT="+buildContext(t)})
+				env := slices.Concat(built.env, []string{"TARGETARCH=" + runtime.GOARCH, "VERSION=" + imageVersion, "CONTEXT=" + buildContext(t)})
 				run(t, env, "sh", "-c", `cd "$CONTEXT" && `+strings.ReplaceAll(rest, "/out/", out+"/"))
 			}
 		}

@@ -1,11 +1,11 @@
 package budget
 
 import (
-	"runtime"
 	"context"
 	"errors"
 	"io"
 	"math"
+	"runtime"
 	"sync/atomic"
 	"time"
 )

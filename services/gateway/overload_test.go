@@ -91,7 +91,10 @@ func TestAGatewayShedsCallsAndStreamsPastItsCaps(t *testing.T) {
 
 	url := s.gateways[0] + "/mcp/instances/shop"
 	s.stream(http.MethodGet, url, "ana", "")
-	second := must(s.open(t.Context(), http.MethodGet, url, "ana", ""))
+	second, err := s.open(t.Context(), http.MethodGet, url, "ana", "")
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer second.Body.Close()
 	if second.StatusCode != http.StatusServiceUnavailable || second.Header.Get("Retry-After") == "" {
 		t.Errorf("a second stream got %s %v", second.Status, second.Header)

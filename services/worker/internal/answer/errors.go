@@ -79,15 +79,14 @@ func Explain(ctx context.Context, target *url.URL, err error) error {
 }
 
 func cause(ctx context.Context, err error) error {
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return errors.New("the call was cancelled")
-	} else if errors.Is(err, budget.ErrFull) {
-		return fmt.Errorf("its time ran out while %w", err)
-	} else if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
 	op, _ := errors.AsType[*net.OpError](err)
 	switch {
+	case errors.Is(ctx.Err(), context.Canceled):
+		return errors.New("the call was cancelled")
+	case errors.Is(err, budget.ErrFull):
+		return fmt.Errorf("its time ran out while %w", err)
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
 	case op != nil && op.Op == "proxyconnect":
 		return fmt.Errorf("the proxy can't be reached (%w); check the worker's HTTP_PROXY and HTTPS_PROXY", op.Err)
 	case is[*net.DNSError](err):
