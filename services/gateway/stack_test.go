@@ -198,6 +198,9 @@ func (s *stack) runWorker(w *scriptedWorker) {
 }
 
 func (w *scriptedWorker) Calls(stream pb.WorkerService_CallsServer) error {
+	if err := stream.SendHeader(nil); err != nil {
+		return err
+	}
 	var mu sync.Mutex
 	send := func(event *pb.Event) {
 		mu.Lock()

@@ -51,6 +51,12 @@ func (l *link) run(ctx context.Context, opened func()) error {
 	if err != nil {
 		return err
 	}
+	// Another process may have the worker's address by now. A write handed to a
+	// stream that it then refuses would end as unknown.
+	if accepted, _ := stream.Header(); accepted == nil {
+		_, err := stream.Recv()
+		return err
+	}
 	var sender sync.WaitGroup
 	defer sender.Wait()
 	defer cancel()

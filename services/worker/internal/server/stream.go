@@ -53,6 +53,10 @@ type running struct {
 
 // Calls serves one gateway until it hangs up or the worker has drained.
 func (s *Server) Calls(grpc pb.WorkerService_CallsServer) error {
+	// The gateway sends no call until it hears this.
+	if err := grpc.SendHeader(nil); err != nil {
+		return err
+	}
 	st := &stream{server: s, grpc: grpc, outbox: fleet.NewOutbox[*pb.Event]()}
 	s.streams.Store(st, nil)
 	defer s.streams.Delete(st)
