@@ -187,3 +187,16 @@ func TestACallOnItsWayFindsTheVersionThatWasReplaced(t *testing.T) {
 		t.Errorf("got %v", old)
 	}
 }
+
+func TestAReplicaThatIsBehindCanWaitForWhatIsPublished(t *testing.T) {
+	w := newWorld(t)
+	follower := w.follow(func(*catalog.Snapshot) error {
+		time.Sleep(20 * time.Millisecond)
+		return nil
+	})
+	w.reach(follower, w.publish(user("ana")))
+	revision := w.publish(user("bo"))
+	if follower.AwaitPublished(t.Context()); follower.Latest().Revision != revision {
+		t.Errorf("it serves revision %d; want %d", follower.Latest().Revision, revision)
+	}
+}

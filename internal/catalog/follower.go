@@ -43,6 +43,8 @@ type followed struct {
 	// replaced holds the snapshots that calls on their way may still name, newest last.
 	replaced []replaced
 	leaseEnd time.Time
+	// seq is where current ends in the stream.
+	seq uint64
 }
 
 type replaced struct {
@@ -90,6 +92,24 @@ func (f *Follower) Current(ctx context.Context, revision uint64) (*Snapshot, err
 		}
 	}
 	return nil, ErrStale
+}
+
+// AwaitPublished waits, for a heartbeat at most, until this replica serves whatever another may already.
+func (f *Follower) AwaitPublished(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, fleet.Heartbeat)
+	defer cancel()
+	stream, err := f.conn.JS.Stream(ctx, bus.CatalogStream)
+	for err == nil {
+		changed := f.Changed()
+		if f.state.Load().seq >= stream.CachedInfo().State.LastSeq {
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 func (f *Follower) confirmed(revision uint64) *Snapshot {
@@ -240,7 +260,7 @@ func (f *Follower) serve(change *pb.Change, at position) error {
 		return rejection{err}
 	}
 	f.read = at
-	f.state.Store(&followed{next, append(state.recent(), replaced{state.current, time.Now()}), state.leaseEnd})
+	f.state.Store(&followed{next, append(state.recent(), replaced{state.current, time.Now()}), state.leaseEnd, at.seq})
 	f.changed.Fire()
 	f.member.Update(func(status *pb.Replica) { status.Revision, status.Error = next.Revision, "" })
 	return nil
@@ -248,7 +268,7 @@ func (f *Follower) serve(change *pb.Change, at position) error {
 
 func (f *Follower) setLease(end time.Time) {
 	state := f.state.Load()
-	f.state.Store(&followed{state.current, state.recent(), end})
+	f.state.Store(&followed{state.current, state.recent(), end, state.seq})
 	if time.Now().After(state.leaseEnd) {
 		f.changed.Fire()
 	}

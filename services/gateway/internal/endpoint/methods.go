@@ -142,7 +142,15 @@ func (x *exchange) listTools(r *request) wire.Reply {
 	if r.params.Cursor != "" {
 		return wire.InvalidParams("unknown cursor; all tools come in one page")
 	}
-	tools, size := x.server.Tools(r.revision), 0
+	// The client may have been told of a change by a gateway that was ahead of this one.
+	server := x.server
+	if server.Describe().ListChanges {
+		x.runner.Catalog.AwaitPublished(x.request.Context())
+		if server = x.reopen(); server == nil {
+			return x.unserved()
+		}
+	}
+	tools, size := server.Tools(r.revision), 0
 	for _, tool := range tools {
 		size += len(tool)
 	}
@@ -150,6 +158,16 @@ func (x *exchange) listTools(r *request) wire.Reply {
 		return x.shed(err.Error())
 	}
 	return wire.Object{"tools": tools}.Cacheable(r.revision)
+}
+
+// reopen finds the caller's server in the latest catalog. It leaves the exchange alone, which a batch's messages share.
+func (x *exchange) reopen() Server {
+	caller := x.caller
+	caller.Snapshot = x.runner.Catalog.Latest()
+	if caller.Credential = caller.In(caller.Snapshot); !caller.User.GetActive() {
+		return nil
+	}
+	return x.open(&caller, x.id)
 }
 
 func (x *exchange) describe(result wire.Object) wire.Object {
