@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"time"
 )
 
 // An Outbox turns many small sends into few large ones. It never waits to fill
@@ -11,7 +12,9 @@ import (
 type Outbox[T any] struct {
 	mu      sync.Mutex
 	waiting []T
-	ready   chan struct{}
+	// due says that Drain has been woken for what waits.
+	due   bool
+	ready chan struct{}
 }
 
 // NewOutbox returns an empty outbox.
@@ -21,13 +24,26 @@ func NewOutbox[T any]() *Outbox[T] { return &Outbox[T]{ready: make(chan struct{}
 func (o *Outbox[T]) Push(item T) {
 	o.mu.Lock()
 	o.waiting = append(o.waiting, item)
-	first := len(o.waiting) == 1
+	first := !o.due
+	o.due = true
 	o.mu.Unlock()
 	if first {
-		select {
-		case o.ready <- struct{}{}:
-		default:
-		}
+		o.wake()
+	}
+}
+
+// PushWithin queues an item that leaves with the next Push, or else after the delay.
+func (o *Outbox[T]) PushWithin(item T, delay time.Duration) {
+	o.mu.Lock()
+	o.waiting = append(o.waiting, item)
+	o.mu.Unlock()
+	time.AfterFunc(delay, o.wake)
+}
+
+func (o *Outbox[T]) wake() {
+	select {
+	case o.ready <- struct{}{}:
+	default:
 	}
 }
 
@@ -51,7 +67,7 @@ func (o *Outbox[T]) Drain(ctx context.Context, send func([]T) error) error {
 		// Let goroutines that are about to push do so: it multiplies the batch size under load.
 		runtime.Gosched()
 		o.mu.Lock()
-		batch, o.waiting = o.waiting, batch[:0]
+		batch, o.waiting, o.due = o.waiting, batch[:0], false
 		o.mu.Unlock()
 		if len(batch) == 0 {
 			continue

@@ -37,10 +37,8 @@ type Recorder struct {
 	// failedAt is the Unix time, in nanoseconds, of the last failure, or zero after a success.
 	failedAt atomic.Int64
 	// full says that the last failure was a lack of room.
-	full atomic.Bool
-	// unstored counts the records that wait, or are being stored.
-	unstored atomic.Int64
-	stopped  chan struct{}
+	full    atomic.Bool
+	stopped chan struct{}
 }
 
 type record struct {
@@ -67,46 +65,55 @@ func (r *Recorder) Down() bool {
 // better, and this one can tell its callers why, and count them.
 func (r *Recorder) Unreachable() bool { return r.Down() && !r.full.Load() }
 
-// Idle reports whether a record would be stored at once, and hold up no other.
-func (r *Recorder) Idle() bool { return r.unstored.Load() == 0 }
-
 // Record returns nil once the run is on disk. A caller that has gone away still
 // gets its row, so there is no context.
-func (r *Recorder) Record(run *pb.Run) error { return r.Queue(run).Wait() }
-
-// Queue starts to store the run as it is now.
-func (r *Recorder) Queue(run *pb.Run) Receipt {
-	encoded, err := proto.Marshal(&pb.RunBatch{Runs: []*pb.Run{run}})
+func (r *Recorder) Record(run *pb.Run) error {
+	encoded, err := encode(run)
 	if err != nil {
-		failed := make(chan error, 1)
-		failed <- fmt.Errorf("%w: %w", ErrDown, err)
-		return Receipt{stored: failed}
+		return err
 	}
-	return r.queue(encoded, (run.Write || run.Early) && run.Status != pb.RunStatus_RUN_STATUS_RUNNING)
+	return r.queue(encoded, r.outbox.Push).Wait()
+}
+
+// QueueSoon has the run, as it is now, stored with the next record, or else within a
+// millisecond. So the sync does not compete for the processor with a request or an answer that is leaving.
+func (r *Recorder) QueueSoon(run *pb.Run) Receipt {
+	encoded, err := encode(run)
+	if err != nil {
+		return Receipt{failure: err}
+	}
+	return r.queue(encoded, func(queued record) { r.outbox.PushWithin(queued, time.Millisecond) })
 }
 
 // Flush returns once what was queued is stored, or given up on.
-func (r *Recorder) Flush() {
-	if !r.Idle() {
-		_ = r.queue(nil, false).Wait()
+func (r *Recorder) Flush() { _ = r.queue(record{}, r.outbox.Push).Wait() }
+
+func encode(run *pb.Run) (record, error) {
+	encoded, err := proto.Marshal(&pb.RunBatch{Runs: []*pb.Run{run}})
+	if err != nil {
+		return record{}, fmt.Errorf("%w: %w", ErrDown, err)
 	}
+	return record{encoded: encoded, closing: (run.Write || run.Early) && run.Status != pb.RunStatus_RUN_STATUS_RUNNING}, nil
 }
 
-func (r *Recorder) queue(encoded []byte, closing bool) Receipt {
-	stored := make(chan error, 1)
-	r.unstored.Add(1)
-	r.outbox.Push(record{encoded, time.Now(), stored, closing})
-	return Receipt{stored, r.stopped}
+func (r *Recorder) queue(queued record, push func(record)) Receipt {
+	queued.since, queued.stored = time.Now(), make(chan error, 1)
+	push(queued)
+	return Receipt{stored: queued.stored, stopped: r.stopped}
 }
 
 // A Receipt stands for a queued record.
 type Receipt struct {
-	stored  <-chan error
 	stopped <-chan struct{}
+	stored  <-chan error
+	failure error
 }
 
 // Wait returns nil once the record is on disk. Call it at most once.
 func (r Receipt) Wait() error {
+	if r.failure != nil {
+		return r.failure
+	}
 	select {
 	case err := <-r.stored:
 		return err
@@ -131,12 +138,11 @@ func (r *Recorder) Run(ctx context.Context) error {
 				packed = bus.PackRuns(packed, message)
 				err = r.store(ctx, packed, countRecords(waiting[:n]), waiting[0].since)
 			}
-			r.unstored.Add(-int64(n))
 			for _, record := range waiting[:n] {
 				record.stored <- err
 				if err != nil && record.closing && ctx.Err() == nil {
 					// These are few: no call starts while the audit is down.
-					time.AfterFunc(downFor, func() { r.queue(record.encoded, true) })
+					time.AfterFunc(downFor, func() { r.queue(record, r.outbox.Push) })
 				}
 			}
 			waiting = waiting[n:]

@@ -10,8 +10,12 @@ import (
 	"github.com/wickgate/wickgate/services/gateway/internal/audit"
 )
 
-// slowRead is long enough for a sync to disk to hide behind.
-const slowRead = 3 * time.Millisecond
+const (
+	// slowRead is long enough for a sync to disk to hide behind.
+	slowRead = 3 * time.Millisecond
+	// Beyond fewCalls under way, each sync is shared, and a second record costs more than it saves.
+	fewCalls = 8
+)
 
 // A pace says whether an operation's last call was a slow one.
 type pace struct{ slow atomic.Bool }
@@ -36,24 +40,23 @@ func (r *Runner) performWrite(ctx context.Context, c *call) Outcome {
 	return outcome
 }
 
-// performRead uses an idle disk to sync a slow read's row while the upstream
-// works, and then need not wait for the outcome's. Under load one sync is shared
-// by many calls, and a second record would cost more than it saves.
+// performRead syncs a slow read's row while the upstream works, and then need not wait for the outcome's.
 func (r *Runner) performRead(ctx context.Context, c *call) Outcome {
 	last, _ := catalog.Derive(&c.op.Memo, func() (*pace, error) { return new(pace), nil })
 	wasSlow := last.slow.Load()
 	var start audit.Receipt
-	if c.run.Early = wasSlow && r.Recorder.Idle(); c.run.Early {
+	if c.run.Early = wasSlow && r.InFlight() <= fewCalls; c.run.Early {
 		c.run.Status = pb.RunStatus_RUN_STATUS_RUNNING
-		start = r.Recorder.Queue(c.run)
+		start = r.Recorder.QueueSoon(c.run)
 	}
 	outcome := c.finish(r.send(ctx, c))
 	if slow := outcome.Latency >= slowRead; slow != wasSlow {
 		last.slow.Store(slow)
 	}
-	end := r.Recorder.Queue(c.run)
-	if c.run.Early && start.Wait() == nil || end.Wait() == nil {
-		return outcome
+	if c.run.Early && start.Wait() == nil {
+		r.Recorder.QueueSoon(c.run)
+	} else if r.Recorder.Record(c.run) != nil {
+		return r.unrecorded(c, withheld)
 	}
-	return r.unrecorded(c, withheld)
+	return outcome
 }
