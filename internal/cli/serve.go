@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -49,6 +51,10 @@ func upCommand(connectors []connector.Module) *cobra.Command {
 		dir, err := filepath.Abs(dir)
 		if err != nil {
 			return err
+		}
+		if os.Getenv("GOMAXPROCS") == "" {
+			// The embedded NATS keeps one of Go's processors idle through much of each sync to disk.
+			runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
 		}
 		return up.Run(ctx, up.Config{
 			Dir: datadir.Dir(dir), Listen: s.listen, PostgresMirror: mirror, Log: s.log,
