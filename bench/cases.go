@@ -104,7 +104,6 @@ func (b *bench) changeDelay() {
 	}
 	result("A change reaches two gateways and two workers", "100 ms", "%.1f ms; %.1f ms at worst of %d",
 		median(delays, milliseconds), milliseconds(slices.Max(delays)), len(delays))
-	result("  memory of a gateway, and of a worker", "60 MB idle", "%.0f MB, %.0f MB", b.residentMB(s.Gateways[0]), b.residentMB(s.Workers[0]))
 }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }

@@ -66,15 +66,15 @@ func (b *bench) memory() {
 		w.answers(f)
 	}
 	time.Sleep(poolTime)
-	w.idle("Idle, a minute after large answers")
+	time.Sleep(settleTime)
+	result("A minute after those answers", "none", "gateway %.0f MB, worker %.0f MB", w.residentMB(w.gateway), w.residentMB(w.worker))
 	w.streams(10_000)
 	w.contain()
 	w.flood(form{name: "gzip", tool: plain.tool, id: "gzip"}, w.readAll)
 	w.flood(form{name: "writes", tool: "bulk%d/write", id: "plain"}, w.readAll)
 	w.flood(form{name: "each with 1 MB sent", tool: "bulk%d/write", id: "plain", upload: 990_000}, w.readAll)
 	w.flood(form{name: "never read", tool: plain.tool, id: "plain"}, w.readNothing)
-	time.Sleep(poolTime)
-	w.idle("Idle, a minute after the floods")
+	w.worker.Kill() // hanging up does not cancel these calls, and the upstream would wait for them
 }
 
 // contain restarts both services with the limit that they would set themselves in a container of 1 GB.

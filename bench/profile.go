@@ -16,10 +16,19 @@ import (
 func (b *bench) guideProfile() {
 	binary := stack.Build(b, "./bench/profiled")
 	var profiles []*profile.Profile
-	for _, w := range []work{{method: http.MethodGet, kb: 1}, {method: http.MethodPost, kb: 1}, {method: http.MethodGet, kb: 32}} {
-		u, address := b.startUpstream(w), stack.FreeAddress().String()
+	templated := func(u *upstream, s *stack.Stack) *subject { return u.wickgate("up", s, s.URL) }
+	for _, load := range []struct {
+		work
+		setUp func(*upstream, *stack.Stack) *subject
+	}{
+		{work{method: http.MethodGet, kb: 1}, templated},
+		{work{method: http.MethodGet, kb: 32}, templated},
+		{work{method: http.MethodPost, kb: 1}, templated},
+		{work{method: http.MethodPost, kb: 1}, (*upstream).proxied},
+	} {
+		u, address := b.startUpstream(load.work), stack.FreeAddress().String()
 		s := stack.Up(b, stack.Options{Binary: binary, Env: []string{"PPROF_LISTEN=" + address}})
-		subject := u.wickgate("up", s, s.URL)
+		subject := load.setUp(u, s)
 		var sampling errgroup.Group
 		sampling.Go(func() error {
 			sampled, err := fetchProfile(fmt.Sprintf("http://%s/debug/pprof/profile?seconds=%.0f", address, b.duration.Seconds()))

@@ -14,7 +14,7 @@ const MaskedInput = `"[secret]"`
 // as JSON spells them. A bare "token" is too often a cursor to count.
 func MaskNestedSecrets(value jsontext.Value) (masked jsontext.Value, secrets []string) {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	copied := 0
+	copied, names := 0, secretNames{}
 	for {
 		within, read := dec.StackIndex(dec.StackDepth())
 		token, err := dec.ReadToken()
@@ -24,7 +24,7 @@ func MaskNestedSecrets(value jsontext.Value) (masked jsontext.Value, secrets []s
 		if within != '{' || read%2 != 0 || token.Kind() != '"' {
 			continue
 		}
-		if name := token.String(); dec.PeekKind() != '"' || name == "token" || !secretName.MatchString(SnakeCase(name)) {
+		if name := token.String(); dec.PeekKind() != '"' || !names.has(name) {
 			continue
 		}
 		if secret, err := dec.ReadValue(); err == nil {
@@ -37,4 +37,16 @@ func MaskNestedSecrets(value jsontext.Value) (masked jsontext.Value, secrets []s
 		return value, nil
 	}
 	return append(masked, value[copied:]...), secrets
+}
+
+// secretNames remembers its verdicts, since the objects of a list repeat their names.
+type secretNames map[string]bool
+
+func (known secretNames) has(name string) bool {
+	secret, judged := known[name]
+	if !judged {
+		secret = name != "token" && secretName.MatchString(SnakeCase(name))
+		known[name] = secret
+	}
+	return secret
 }
