@@ -1,16 +1,21 @@
 package audit
 
 import (
+	"errors"
 	"log/slog"
+	"slices"
 	"testing"
 	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"google.golang.org/protobuf/proto"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/bus"
 	"github.com/wickgate/wickgate/internal/bus/bustest"
 )
 
-func TestAWritesOutcomeWaitsForRoomInAFullStream(t *testing.T) {
+func TestOnlyTheOutcomeOfACallWithARowWaitsForRoomInAFullStream(t *testing.T) {
 	t.Parallel()
 	server := bustest.Start(t)
 	js := bustest.Connect(t, server, bus.Control).JS
@@ -29,8 +34,15 @@ func TestAWritesOutcomeWaitsForRoomInAFullStream(t *testing.T) {
 	go func() { _ = recorder.Run(t.Context()) }()
 
 	resize(1)
-	for _, status := range []pb.RunStatus{pb.RunStatus_RUN_STATUS_RUNNING, pb.RunStatus_RUN_STATUS_SUCCESS} {
-		if recorder.Record(&pb.Run{Write: true, Status: status}) == nil {
+	const running, success = pb.RunStatus_RUN_STATUS_RUNNING, pb.RunStatus_RUN_STATUS_SUCCESS
+	for _, err := range []error{
+		recorder.Record(&pb.Run{Operation: "refused write", Write: true, Status: running}),
+		recorder.QueueSoon(&pb.Run{Operation: "withheld read", Early: true, Status: running}).Wait(),
+		recorder.Record(&pb.Run{Operation: "withheld read", Early: true, Status: success}),
+		recorder.QueueSoon(&pb.Run{Operation: "answered read", Early: true, Status: success}).Wait(),
+		recorder.Record(&pb.Run{Operation: "sent write", Write: true, Status: success}),
+	} {
+		if err == nil {
 			t.Fatal("a full stream took a record")
 		}
 	}
@@ -38,13 +50,26 @@ func TestAWritesOutcomeWaitsForRoomInAFullStream(t *testing.T) {
 		t.Error("a full stream makes the gateway unready")
 	}
 	resize(1 << 20)
-	for deadline := time.Now().Add(time.Minute); stream.CachedInfo().State.Msgs == 0 && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if _, err := stream.Info(t.Context()); err != nil {
+	var stored []string
+	// One that was wrongly tried again would come before these.
+	for deadline, next := time.Now().Add(time.Minute), uint64(1); len(stored) < 2 && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		message, err := stream.GetMsg(t.Context(), next)
+		if errors.Is(err, jetstream.ErrMsgNotFound) {
+			continue
+		} else if err != nil {
 			t.Fatal(err)
 		}
+		var batch pb.RunBatch
+		data, err := bus.UnpackRuns(message.Data)
+		if err := errors.Join(err, proto.Unmarshal(data, &batch)); err != nil {
+			t.Fatal(err)
+		}
+		for _, run := range batch.Runs {
+			stored = append(stored, run.Operation)
+		}
+		next++
 	}
-	recorder.Flush()
-	if info, err := stream.Info(t.Context()); err != nil || info.State.Msgs != 1 {
-		t.Errorf("the stream is %+v, %v; want the outcome, and not the intent that was refused", info, err)
+	if slices.Sort(stored); !slices.Equal(stored, []string{"answered read", "sent write"}) {
+		t.Errorf("stored %q", stored)
 	}
 }

@@ -66,9 +66,10 @@ func (r *Recorder) Down() bool {
 func (r *Recorder) Unreachable() bool { return r.Down() && !r.full.Load() }
 
 // Record returns nil once the run is on disk. A caller that has gone away still
-// gets its row, so there is no context.
+// gets its row, so there is no context. After a failure only a write's outcome
+// is tried again: a read's would tell of a result that was withheld.
 func (r *Recorder) Record(run *pb.Run) error {
-	encoded, err := encode(run)
+	encoded, err := encode(run, run.Write)
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func (r *Recorder) Record(run *pb.Run) error {
 // QueueSoon has the run, as it is now, stored with the next record, or else within a
 // millisecond. So the sync does not compete for the processor with a request or an answer that is leaving.
 func (r *Recorder) QueueSoon(run *pb.Run) Receipt {
-	encoded, err := encode(run)
+	encoded, err := encode(run, true)
 	if err != nil {
 		return Receipt{failure: err}
 	}
@@ -88,12 +89,12 @@ func (r *Recorder) QueueSoon(run *pb.Run) Receipt {
 // Flush returns once what was queued is stored, or given up on.
 func (r *Recorder) Flush() { _ = r.queue(record{}, r.outbox.Push).Wait() }
 
-func encode(run *pb.Run) (record, error) {
+func encode(run *pb.Run, followsIntent bool) (record, error) {
 	encoded, err := proto.Marshal(&pb.RunBatch{Runs: []*pb.Run{run}})
 	if err != nil {
 		return record{}, fmt.Errorf("%w: %w", ErrDown, err)
 	}
-	return record{encoded: encoded, closing: (run.Write || run.Early) && run.Status != pb.RunStatus_RUN_STATUS_RUNNING}, nil
+	return record{encoded: encoded, closing: followsIntent && run.Status != pb.RunStatus_RUN_STATUS_RUNNING}, nil
 }
 
 func (r *Recorder) queue(queued record, push func(record)) Receipt {
