@@ -88,6 +88,33 @@ func TestRecoveryOfAClusterInAnotherClusterAndInUp(t *testing.T) {
 	b.check(t, target, 2)
 }
 
+func TestRecoveryWithoutNATSBacksUpButDoesNotRestore(t *testing.T) {
+	t.Parallel()
+	s := stack.Cluster(t, stack.Options{NATSNodes: 3})
+	execSQL(t, s, `CREATE DATABASE restored`)
+	empty, _ := url.Parse(s.Postgres.URL)
+	empty.Path = "restored"
+	// First the majority is lost, and then the last node.
+	for _, nodes := range [][]*stack.Process{s.Bus.Nodes[:2], s.Bus.Nodes[2:]} {
+		for _, node := range nodes {
+			node.Kill()
+		}
+		var backup stack.Output
+		// A leader goes on answering until it notices that it is alone.
+		stack.Await(t, "a backup that warns", func() bool {
+			backup = s.Run(t, stack.Command{Args: []string{"backup", "-", "--passphrase-stdin"}, Stdin: stack.Passphrase, Env: s.Control.Env})
+			return backup.Code == 0 && strings.Contains(backup.Stderr, "NATS is out of reach")
+		})
+		restore := s.Run(t, stack.Command{
+			Args: []string{"restore", "-", "--passphrase-stdin"}, Stdin: stack.Passphrase + "\n" + backup.Stdout,
+			Env: append(slices.Clone(s.Control.Env), "WICKGATE_DATABASE_URL="+empty.String()),
+		})
+		if wantText(t, restore.Stderr, "NATS does not answer"); restore.Code != 1 {
+			t.Errorf("the restore ended with %d", restore.Code)
+		}
+	}
+}
+
 func postgresOf(t *testing.T, s *stack.Stack) (pid int) {
 	t.Helper()
 	content, _ := os.ReadFile(filepath.Join(s.Dir, "postgres/data/postmaster.pid"))

@@ -48,7 +48,8 @@ func (j *stateJob) backup(ctx context.Context, path string) error {
 	}
 	var summary control.BackupSummary
 	err := j.output(path, func(out io.Writer) error {
-		return j.withSite(ctx, func(site control.Site) (err error) {
+		// A backup is most wanted when something is down, so it does without NATS.
+		return j.withSite(ctx, func(error) error { return nil }, func(site control.Site) (err error) {
 			if site.Bus == nil && !j.caughtUp(ctx, site.AdminToken) {
 				j.note("warning: NATS is out of reach, so the backup lacks any audit records that still wait there")
 			}
@@ -101,7 +102,10 @@ func (j *stateJob) output(path string, write func(io.Writer) error) error {
 		return err
 	}
 	taken.Close()
-	return os.Rename(draft.Name(), path)
+	if err := os.Rename(draft.Name(), path); err != nil {
+		return err
+	}
+	return datadir.SyncFolder(filepath.Dir(path))
 }
 
 func contents(summary control.BackupSummary) string {
@@ -162,7 +166,10 @@ func (j *stateJob) restore(ctx context.Context, backup *control.Backup) error {
 		return fmt.Errorf(`"wickgate up" runs on %s, and a restore overwrites nothing; name a new folder with --data-dir`, j.dir)
 	}
 	var summary control.BackupSummary
-	err := j.withSite(ctx, func(site control.Site) (err error) {
+	needNATS := func(cause error) error {
+		return fmt.Errorf("NATS does not answer, and a restore must read its catalog's revision; start NATS, and restore again: %w", cause)
+	}
+	err := j.withSite(ctx, needNATS, func(site control.Site) (err error) {
 		if summary, err = backup.Restore(ctx, site); err != nil || !j.inFolder() || summary.AdminToken == "" {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/spf13/cobra"
 
 	"github.com/wickgate/wickgate/internal/bus"
@@ -102,7 +103,9 @@ func (j *stateJob) inFolder() bool {
 	return j.bus.Password == "" && (j.control.DatabaseURL == "" || j.flags.Changed("data-dir") || j.folder().HasData())
 }
 
-func (j *stateJob) withSite(ctx context.Context, use func(control.Site) error) (err error) {
+// withSite asks withoutNATS what to do about a cluster's NATS that does not answer: if that
+// returns nil, the site has no Bus.
+func (j *stateJob) withSite(ctx context.Context, withoutNATS func(cause error) error, use func(control.Site) error) (err error) {
 	if j.inFolder() {
 		return up.WithSite(ctx, up.Config{Dir: j.folder(), PostgresMirror: j.mirror, Control: j.controlConfig(), Log: j.log}, use)
 	}
@@ -116,12 +119,19 @@ func (j *stateJob) withSite(ctx context.Context, use func(control.Site) error) (
 	if j.bus.TLS, err = mtls.Open(j.tls); err != nil {
 		return err
 	}
-	// A backup is most wanted when something is down, so it does without NATS.
 	connecting, cancel := context.WithTimeout(ctx, natsPatience)
 	defer cancel()
-	if site.Bus, err = bus.Connect(connecting, j.bus, bus.Control, j.log); err == nil {
-		defer site.Bus.Close()
+	conn, err := bus.Connect(connecting, j.bus, bus.Control, j.log)
+	if err == nil {
+		defer conn.Close()
+		// A node that has lost its majority still takes connections.
+		_, err = conn.Stream(connecting, bus.AuditStream)
 	} else if !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	if err == nil || errors.Is(err, jetstream.ErrStreamNotFound) {
+		site.Bus = conn
+	} else if err := withoutNATS(err); err != nil {
 		return err
 	}
 	return use(site)

@@ -129,7 +129,12 @@ func (d Dir) write(name, value string) error {
 	if err := renameio.WriteFile(d.Path(name), []byte(value+"\n"), 0o600, renameio.WithTempDir(string(d))); err != nil {
 		return err
 	}
-	folder, err := os.Open(string(d))
+	return SyncFolder(string(d))
+}
+
+// SyncFolder puts the names of a folder's files on disk, which a file's own sync does not.
+func SyncFolder(path string) error {
+	folder, err := os.Open(path)
 	if err != nil {
 		return err
 	}

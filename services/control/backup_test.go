@@ -129,6 +129,8 @@ func TestABackupCarriesEveryRowOfEveryTable(t *testing.T) {
 	api.intactRuns()
 	api.stop()
 	s.exec(otherRows)
+	// A migration that ran under another login leaves a table of that owner.
+	s.exec(`ALTER TABLE webhooks OWNER TO pg_monitor`)
 	want := s.rows()
 	// Another server may write dates in another order.
 	s.exec(`DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET DateStyle = ''SQL, DMY''', current_database()); END $$`)

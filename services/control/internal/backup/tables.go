@@ -19,12 +19,13 @@ const exactText = `
 	SET LOCAL TimeZone = 'UTC'; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex;
 	SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0`
 
-// ours selects what stands beside the table catalog and has its owner. Asking
-// Postgres means that no new table can be forgotten.
+// ours selects what stands beside the table catalog, and has its owner or can be read:
+// a later login may have made some. Asking Postgres means that no new table can be forgotten.
 const ours = `
 	WITH ours AS (
-		SELECT c.* FROM pg_class c JOIN pg_class anchor USING (relnamespace, relowner)
-		WHERE anchor.oid = 'catalog'::regclass AND c.relname NOT LIKE 'goose\_db\_version%')`
+		SELECT c.* FROM pg_class c JOIN pg_class anchor USING (relnamespace)
+		WHERE anchor.oid = 'catalog'::regclass AND c.relname NOT LIKE 'goose\_db\_version%'
+			AND (c.relowner = anchor.relowner OR has_table_privilege(c.oid, 'SELECT')))`
 
 type table struct {
 	Name       string      `json:"name"`
