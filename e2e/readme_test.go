@@ -34,7 +34,7 @@ func clone(t *testing.T) string {
 	return filepath.Join(dir, "wickgate")
 }
 
-// The port and the data folder are the only changes: the developer's own "make run" may have the usual ones.
+// The port and the data folder are the only changes to its commands: the developer's own "make run" may have the usual ones.
 func TestReadmeLeadsFromACloneToAToolCall(t *testing.T) {
 	t.Parallel()
 	dir, address := clone(t), stack.FreeAddress().String()
@@ -46,9 +46,11 @@ func TestReadmeLeadsFromACloneToAToolCall(t *testing.T) {
 	if len(blocks) != 2 || !regexp.MustCompile(`^make run\b.*\nmake test\b.*\n$`).MatchString(blocks[0][1]) {
 		t.Fatalf("want make run and make test, then the first call; got %q", blocks)
 	}
-	env := []string{"WICKGATE_LISTEN=" + address, "WICKGATE_DATA_DIR=" + t.TempDir()}
+	// A build guided by the profile would compile every package again.
+	unguided := "GOFLAGS=" + strings.TrimSpace(shell(t, dir, "go env GOFLAGS")) + " -pgo=off"
+	env := []string{"WICKGATE_LISTEN=" + address, "WICKGATE_DATA_DIR=" + t.TempDir(), unguided}
 
-	shell(t, dir, "make build") // a cold build may take longer than a start is given
+	shell(t, dir, "make build", env...) // a cold build may take longer than a start is given
 	stack.Launch(t, &stack.Process{Name: "make run", URL: "http://" + address, Args: []string{"make", "run"}, Dir: dir, Env: env}).AwaitReady(t)
 	output := shell(t, dir, blocks[1][1], env...)
 	wantText(t, output, "Candle no. 7", "success")
