@@ -11,9 +11,11 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -185,4 +187,41 @@ func TestAnInstanceBringsItsCAAndClientCertificate(t *testing.T) {
 	wantError(t, with(nil), failure, "unknown authority", "add that CA")
 	wantBody(t, with(&pb.ClientTLS{CaPem: cert, CertPem: cert, SealedKey: r.keys.Seal(string(key), seal.TLSKeyBinding("main"))}), "hello")
 	wantError(t, r.begin(&pb.Call{Clone: r.clone(server.URL)}).result(), failure, "no answer")
+}
+
+func TestCallsThatRaceToANewInstanceShareItsConnections(t *testing.T) {
+	const calls = 32
+	r := newRig(t).start()
+	var connections atomic.Int64
+	var together sync.WaitGroup
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		together.Done()
+		together.Wait()
+		fmt.Fprint(w, "hello")
+	}))
+	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			connections.Add(1)
+		}
+	}
+	server.StartTLS()
+	defer server.Close()
+	r.defineJSON(shop(request("GET", "/")), 1)
+	instance := r.instance("shop", server.URL)
+	// Many certificates take long enough to read for calls to overlap.
+	instance.Tls = &pb.ClientTLS{CaPem: strings.Repeat(string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})), 500)}
+	r.save(instance)
+	for range 2 {
+		together.Add(calls)
+		var burst []pending
+		for range calls {
+			burst = append(burst, r.begin(&pb.Call{}))
+		}
+		for _, call := range burst {
+			wantBody(t, call.result(), "hello")
+		}
+	}
+	if opened := connections.Load(); opened != calls {
+		t.Errorf("two bursts of %d calls opened %d connections", calls, opened)
+	}
 }

@@ -28,13 +28,37 @@ func (r *Runner) transport(c *call.Call) (*egress.Transport, error) {
 	return transport.WithoutCertificate(), nil
 }
 
-// baseTransport trusts what an admin saved, and nothing of a clone.
 func (r *Runner) baseTransport(c *call.Call) (*egress.Transport, error) {
+	if kept := r.keptTransport(c); kept != nil {
+		return kept, nil
+	}
+	if c.Instance == nil || c.Request.Draft != nil {
+		return r.newTransport(c)
+	}
+	// Calls that race to a new version must not each make connections of their own.
+	r.routing.Lock()
+	defer r.routing.Unlock()
+	if kept := r.keptTransport(c); kept != nil {
+		return kept, nil
+	}
+	transport, err := r.newTransport(c)
+	if err == nil {
+		r.routes.Store(c.Instance.Id, &route{c.Instance, c.Connector, transport})
+	}
+	return transport, err
+}
+
+func (r *Runner) keptTransport(c *call.Call) *egress.Transport {
 	if kept, ok := r.routes.Load(c.Instance.GetId()); ok {
 		if kept := kept.(*route); kept.instance == c.Instance && kept.connector == c.Connector {
-			return kept.transport, nil
+			return kept.transport
 		}
 	}
+	return nil
+}
+
+// newTransport trusts what an admin saved, and nothing of a clone.
+func (r *Runner) newTransport(c *call.Call) (*egress.Transport, error) {
 	config, err := readConfig(c.Connector.Definition, c.Instance, c.Keys)
 	if err != nil {
 		return nil, err
@@ -52,11 +76,7 @@ func (r *Runner) baseTransport(c *call.Call) (*egress.Transport, error) {
 			return nil, fmt.Errorf("the client key can't be opened, so enter it again: %w", err)
 		}
 	}
-	transport, err := r.Guard.Transport(policy)
-	if err == nil && c.Instance != nil && c.Request.Draft == nil {
-		r.routes.Store(c.Instance.Id, &route{c.Instance, c.Connector, transport})
-	}
-	return transport, err
+	return r.Guard.Transport(policy)
 }
 
 // forgetRoutes drops the routes of instances that have changed or gone.

@@ -37,7 +37,8 @@ type Runner struct {
 	// The executors, one for each kind of operation.
 	HTTP, Go, MCP call.Executor
 
-	routes sync.Map // instance id to *route
+	routes  sync.Map // instance id to *route
+	routing sync.Mutex
 	// Only Prepare touches these.
 	keyring *pb.Keyring
 	keys    *seal.Keys
