@@ -158,6 +158,28 @@ func TestAServerIsRegisteredByItsURLAlone(t *testing.T) {
 	s.call("read")
 }
 
+func TestAServersSecretIsReplacedOnlyByOneThatItAccepts(t *testing.T) {
+	s, server := newSite(t), newServer("read")
+	var accepted atomic.Value
+	accepted.Store("the-first-token")
+	url := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer "+accepted.Load().(string) || r.Header.Get("X-Api-Key") != headerKey {
+			http.Error(w, "who?", http.StatusUnauthorized)
+			return
+		}
+		server.ServeHTTP(w, r)
+	}))
+	s.apply(s.bundle("url: %q, auth_scheme: bearer, auth_secret: the-first-token, headers: [{key: X-Api-Key, value: %q}]", url, headerKey))
+	s.want(s.run(false, "", "instances", "set", s.key, "--set", "api_key=other"), "wickgate connectors set "+s.key)
+	s.want(s.run(false, "", "connectors", "set", s.key, "--set", "token=other"), "auth_secret", "header.x-api-key")
+	s.want(s.run(false, "", "connectors", "set", s.key, "--set", "header.x-api-key=mistyped"), "401", "nothing is saved")
+	s.call("read")
+
+	accepted.Store("the-second-token")
+	s.run(true, "the-second-token\r\n", "connectors", "set", s.key, "--set-file", "auth_secret=-")
+	s.call("read")
+}
+
 func TestOnlyAChangedListMakesAVersion(t *testing.T) {
 	s, server := newSite(t), newServer()
 	var listed atomic.Pointer[[]string]

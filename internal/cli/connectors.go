@@ -22,7 +22,7 @@ func (c *client) connectors() *cobra.Command {
 				}), err
 			}),
 		c.command("show KEY [VERSION]", "Print a definition as a bundle; by default the newest version", "wickgate connectors show shop > shop.yaml", c.showConnector),
-		c.saveConnector(), c.testConnector(),
+		c.saveConnector(), c.testConnector(), c.setServerSecrets(),
 		c.serveCommand("reload KEY [VERSION]", `Serve the newest version
 
 Calls in flight finish on the old one. With VERSION, it fails if there is a newer one.`, "wickgate connectors reload shop",

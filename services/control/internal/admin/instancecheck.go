@@ -48,7 +48,9 @@ func (e *edit) checkInstance(spec bundle.Instance, v *version, at place) {
 	}
 	e.checkControls(spec, at)
 	for _, key := range slices.Sorted(maps.Keys(spec.Config)) {
-		if v.config(key) == nil {
+		if v.MCP != nil && len(v.Configs) == 0 {
+			e.refuse(at("config."+key), `an MCP server has no config; replace a secret of it with "wickgate connectors set %s"`, v.Key)
+		} else if v.config(key) == nil {
 			known := pluck(v.Configs, func(f definition.Field) string { return f.Key })
 			e.refuse(at("config."+key), "%s", spell.Unknown("config", key, known))
 		} else if size := len(spec.Config[key]); size > maxValueBytes {
