@@ -53,7 +53,7 @@ func wantFindings(t *testing.T, lines []string, findings ...string) {
 	}
 }
 
-var allWell = []string{"ok address", "ok routes", "ok public url", "ok token", "ok postgres", "ok nats", "ok streams", "ok audit", "ok replicas", "ok master key", "ok clocks"}
+var allWell = []string{"ok address", "ok routes", "ok public url", "ok token", "ok postgres", "ok nats", "ok streams", "ok audit", "ok replicas", "ok links", "ok master key", "ok clocks"}
 
 func TestDoctorPassesASoundDeployment(t *testing.T) {
 	wantFindings(t, diagnose(t, stack.SharedUp(t), "WICKGATE_URL=", "WICKGATE_TOKEN="), allWell...)

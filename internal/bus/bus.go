@@ -69,12 +69,15 @@ func Connect(ctx context.Context, cfg Config, role Role, log *slog.Logger) (*Con
 		if errors.Is(err, nats.ErrAuthorization) {
 			return nil, fmt.Errorf("NATS refused the password of the user %s: check WICKGATE_NATS_PASSWORD: %w", role, err)
 		}
+		if errors.Is(err, nats.ErrTLS) && cfg.TLS == nil {
+			err = fmt.Errorf("NATS asks for TLS; give --tls-cert, --tls-key and --tls-ca: %w", err)
+		}
 		if attempt%40 == 0 {
 			log.Warn("waiting for NATS", "error", err)
 		}
 		select {
 		case <-ctx.Done():
-			return nil, fmt.Errorf("connect to NATS: %w", errors.Join(ctx.Err(), err))
+			return nil, fmt.Errorf("connect to NATS: %w (%w)", err, ctx.Err())
 		case <-time.After(reconnectWait):
 		}
 	}

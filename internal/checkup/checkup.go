@@ -78,7 +78,7 @@ func (p Part) Room(store string, used uint64, limit int64, fix string) {
 // Expiry reports a certificate in its last two weeks. One that lives briefly is
 // renewed late, so it must also be in the last quarter of its life.
 func (p Part) Expiry(holder string, from, until time.Time) {
-	const fix = "renew it"
+	const fix = "renew it; a replica takes up to 30 seconds to report a new one"
 	switch left, date := time.Until(until), until.UTC().Format(time.RFC3339); {
 	case left <= 0:
 		p.Fail(fix, "the certificate of %s expired at %s", holder, date)

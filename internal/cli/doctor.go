@@ -83,7 +83,7 @@ func (c *client) examineInside(report *checkup.Report, outside *outsider) {
 	me, err := answer(c.api.GetMeWithResponse(ctx))
 	if codeOf(err) == adminapi.ErrorCodeUnavailable || ctx.Err() != nil {
 		report.Examine("postgres", func(p checkup.Part) {
-			p.Fail("start Postgres, and check WICKGATE_DATABASE_URL; the other checks from the inside need it", "%v", explain(err))
+			p.Fail("start Postgres if it is down, and check WICKGATE_DATABASE_URL; the other checks from the inside need it", "%v", explain(err))
 		})
 		return
 	}

@@ -29,7 +29,10 @@ func (s *serverSettings) grpcFlags() {
 
 // join opens the service's port, and says how it reaches the others.
 func (s *serverSettings) join(role bus.Role) (_ bus.Config, _ fleet.Network, _ httpd.ServeFunc, err error) {
-	if s.bus.TLS, err = mtls.Open(s.tls); err != nil {
+	if s.bus.TLS, err = mtls.Open(s.tls); s.bus.TLS != nil && role != bus.Control {
+		err = s.bus.TLS.CheckName(string(role))
+	}
+	if err != nil {
 		return s.bus, s.network, nil, err
 	}
 	s.network.TLS = s.bus.TLS

@@ -60,7 +60,7 @@ func (d Dir) HasData() bool { return d.has(NATSFolder) }
 // CheckKey returns an error if the folder has data but no master key.
 func (d Dir) CheckKey() error {
 	if d.HasData() && !d.has(MasterKeyFile) {
-		return fmt.Errorf("%s has data but no master key; restore %s, or set WICKGATE_MASTER_KEY to the key that the data was created with", d, d.Path(MasterKeyFile))
+		return fmt.Errorf("%s has data but no master key; restore %s, or set WICKGATE_MASTER_KEY to the key that it held", d, d.Path(MasterKeyFile))
 	}
 	return nil
 }

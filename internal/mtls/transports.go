@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"fmt"
 	"net"
 
 	"github.com/nats-io/nats.go"
@@ -13,6 +14,14 @@ import (
 // NameOf is the DNS name that a role's certificate must hold. Replicas are dialled
 // at addresses that nobody knows when a certificate is issued.
 func NameOf(role string) string { return "wickgate-" + role }
+
+// CheckName returns an error unless the certificate can serve as a role's.
+func (i *Identity) CheckName(role string) error {
+	if err := i.Config().Certificates[0].Leaf.VerifyHostname(NameOf(role)); err != nil {
+		return fmt.Errorf("--tls-cert: a %s's certificate must hold the DNS name %s: %w", role, NameOf(role), err)
+	}
+	return nil
+}
 
 // NATS secures a connection to NATS, and each reconnection.
 func (i *Identity) NATS() nats.Option {

@@ -19,6 +19,9 @@ import (
 // ErrWrongMaster means that the keyring was wrapped by a master key that is not at hand.
 var ErrWrongMaster = errors.New("wrong master key")
 
+// ErrNoMaster means that no master key could be read.
+var ErrNoMaster = errors.New("no master key")
+
 // Keys is an unlocked keyring. Only control and workers have one.
 type Keys struct {
 	data []dataKey // oldest first

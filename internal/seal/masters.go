@@ -107,7 +107,7 @@ func (m *Masters) find(id string) (master, error) {
 			return key, nil
 		}
 	}
-	return nil, fmt.Errorf("%w: the stored secrets need key %s, but this process has key %s; give it the master key that the data was created with",
+	return nil, fmt.Errorf("%w: the stored secrets need key %s, but this process has key %s; give it the key of the last rotation or restore, or else the one that the data was created with",
 		ErrWrongMaster, id, keys[0].id())
 }
 
@@ -116,7 +116,7 @@ func (m *Masters) read() ([]master, error) {
 	if m.path != "" {
 		content, err := os.ReadFile(m.path)
 		if err != nil {
-			return nil, fmt.Errorf("read the master key: %w", err)
+			return nil, fmt.Errorf("%w: %w", ErrNoMaster, err)
 		}
 		text = string(content)
 	}
@@ -124,12 +124,12 @@ func (m *Masters) read() ([]master, error) {
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
 		key, err := hex.DecodeString(word)
 		if err != nil || len(key) != keySize {
-			return nil, errors.New("a master key must be 64 hex digits; make one with: openssl rand -hex 32")
+			return nil, fmt.Errorf("%w: one must be 64 hex digits; make one with: openssl rand -hex 32", ErrNoMaster)
 		}
 		keys = append(keys, key)
 	}
 	if len(keys) == 0 {
-		return nil, errors.New("no master key: set WICKGATE_MASTER_KEY or WICKGATE_MASTER_KEY_FILE")
+		return nil, fmt.Errorf("%w: set WICKGATE_MASTER_KEY or WICKGATE_MASTER_KEY_FILE", ErrNoMaster)
 	}
 	return keys, nil
 }

@@ -140,7 +140,7 @@ func newRunner(conn *bus.Conn, member *fleet.Member, roster *fleet.Roster, log *
 	return &calls.Runner{
 		GatewayID:  member.ID,
 		Catalog:    catalog.Follow(conn, member, nil, log),
-		Workers:    dispatch.NewPool(roster, log),
+		Workers:    dispatch.NewPool(roster, member, log),
 		Recorder:   recorder,
 		Tally:      audit.NewTally(recorder),
 		Limiter:    limit.New(shared),
@@ -168,7 +168,7 @@ func newRouter(serving context.Context, runner *calls.Runner, cfg Config) *echo.
 		case runner.Recorder.Unreachable():
 			problem = audit.ErrDown.Error()
 		case !runner.Workers.Ready():
-			problem = "no worker is running"
+			problem = runner.Workers.Lack()
 		default:
 			return c.String(http.StatusOK, "ready\n")
 		}

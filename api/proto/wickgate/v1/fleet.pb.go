@@ -52,8 +52,10 @@ type Replica struct {
 	// When its TLS certificate is valid, if it has one, in Unix seconds.
 	CertificateFrom  int64 `protobuf:"varint,15,opt,name=certificate_from,json=certificateFrom,proto3" json:"certificate_from,omitempty"`
 	CertificateUntil int64 `protobuf:"varint,16,opt,name=certificate_until,json=certificateUntil,proto3" json:"certificate_until,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The live workers to which a gateway can't open a stream: id to the cause.
+	Unreachable   map[string]string `protobuf:"bytes,17,rep,name=unreachable,proto3" json:"unreachable,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Replica) Reset() {
@@ -198,11 +200,18 @@ func (x *Replica) GetCertificateUntil() int64 {
 	return 0
 }
 
+func (x *Replica) GetUnreachable() map[string]string {
+	if x != nil {
+		return x.Unreachable
+	}
+	return nil
+}
+
 var File_wickgate_v1_fleet_proto protoreflect.FileDescriptor
 
 const file_wickgate_v1_fleet_proto_rawDesc = "" +
 	"\n" +
-	"\x17wickgate/v1/fleet.proto\x12\vwickgate.v1\"\xa1\x04\n" +
+	"\x17wickgate/v1/fleet.proto\x12\vwickgate.v1\"\xaa\x05\n" +
 	"\aReplica\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04role\x18\x02 \x01(\tR\x04role\x12\x1a\n" +
@@ -222,8 +231,12 @@ const file_wickgate_v1_fleet_proto_rawDesc = "" +
 	"\aversion\x18\r \x01(\tR\aversion\x12\x17\n" +
 	"\asent_at\x18\x0e \x01(\x03R\x06sentAt\x12)\n" +
 	"\x10certificate_from\x18\x0f \x01(\x03R\x0fcertificateFrom\x12+\n" +
-	"\x11certificate_until\x18\x10 \x01(\x03R\x10certificateUntil\x1a;\n" +
+	"\x11certificate_until\x18\x10 \x01(\x03R\x10certificateUntil\x12G\n" +
+	"\vunreachable\x18\x11 \x03(\v2%.wickgate.v1.Replica.UnreachableEntryR\vunreachable\x1a;\n" +
 	"\rBuiltinsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a>\n" +
+	"\x10UnreachableEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B?Z=github.com/wickgate/wickgate/api/proto/wickgate/v1;wickgatev1b\x06proto3"
 
@@ -239,18 +252,20 @@ func file_wickgate_v1_fleet_proto_rawDescGZIP() []byte {
 	return file_wickgate_v1_fleet_proto_rawDescData
 }
 
-var file_wickgate_v1_fleet_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_wickgate_v1_fleet_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_wickgate_v1_fleet_proto_goTypes = []any{
 	(*Replica)(nil), // 0: wickgate.v1.Replica
 	nil,             // 1: wickgate.v1.Replica.BuiltinsEntry
+	nil,             // 2: wickgate.v1.Replica.UnreachableEntry
 }
 var file_wickgate_v1_fleet_proto_depIdxs = []int32{
 	1, // 0: wickgate.v1.Replica.builtins:type_name -> wickgate.v1.Replica.BuiltinsEntry
-	1, // [1:1] is the sub-list for method output_type
-	1, // [1:1] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	2, // 1: wickgate.v1.Replica.unreachable:type_name -> wickgate.v1.Replica.UnreachableEntry
+	2, // [2:2] is the sub-list for method output_type
+	2, // [2:2] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_wickgate_v1_fleet_proto_init() }
@@ -264,7 +279,7 @@ func file_wickgate_v1_fleet_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wickgate_v1_fleet_proto_rawDesc), len(file_wickgate_v1_fleet_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

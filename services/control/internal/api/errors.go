@@ -67,14 +67,20 @@ func explain(err error, c echo.Context) error {
 	}
 	_, unreachable := errors.AsType[*pgconn.ConnectError](err)
 	_, lost := errors.AsType[*net.OpError](err)
-	const notInRepertoire, untranslatable, shuttingDown = "22021", "22P05", "57P"
+	const notInRepertoire, untranslatable, badLogin, shuttingDown = "22021", "22P05", "28", "57P"
 	switch {
 	case state == notInRepertoire || state == untranslatable:
 		return fault.Invalid("some text holds a NUL character or is not UTF-8; remove it")
+	case strings.HasPrefix(state, badLogin):
+		return fault.Unavailable("Postgres refuses control's login; calls go on, and this will work once control is restarted with the right WICKGATE_DATABASE_URL")
+	case unreachable && state != "" && !strings.HasPrefix(state, shuttingDown):
+		return fault.Unavailable("Postgres refuses control's connections with the code %s; calls go on, and control's log has the reason", state)
 	case unreachable || lost || strings.HasPrefix(state, shuttingDown):
 		return fault.Unavailable("control can't reach Postgres; calls go on, and this will work once it is back")
 	case errors.Is(err, seal.ErrWrongMaster):
 		return fault.Unavailable("this control replica lacks the master key that the keyring was rotated to; give it that key")
+	case errors.Is(err, seal.ErrNoMaster):
+		return fault.Unavailable("this control replica can't read its master key; put the key's file back")
 	}
 	return err
 }

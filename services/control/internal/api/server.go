@@ -4,6 +4,7 @@ package api
 import (
 	"compress/gzip"
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"net/netip"
@@ -23,6 +24,7 @@ import (
 	"github.com/wickgate/wickgate/services/control/internal/api/routes"
 	"github.com/wickgate/wickgate/services/control/internal/authserver"
 	"github.com/wickgate/wickgate/services/control/internal/doctor"
+	"github.com/wickgate/wickgate/services/control/internal/fault"
 	"github.com/wickgate/wickgate/services/control/internal/model"
 	"github.com/wickgate/wickgate/services/control/internal/signin"
 	"github.com/wickgate/wickgate/services/control/internal/trail"
@@ -74,7 +76,11 @@ func (s *Server) ready(c echo.Context) error {
 	ctx, cancel := context.WithTimeout(c.Request().Context(), readyTimeout)
 	defer cancel()
 	if _, err := s.Admin.Keys(ctx); err != nil {
-		return c.String(http.StatusServiceUnavailable, "the keyring can't be read from Postgres and unlocked\n")
+		cause := "the keyring can't be read from Postgres"
+		if known, ok := errors.AsType[*fault.Error](explain(err, c)); ok {
+			cause = known.Message
+		}
+		return c.String(http.StatusServiceUnavailable, cause+"\n")
 	}
 	if !s.Admin.Bus.IsConnected() {
 		return c.String(http.StatusServiceUnavailable, "NATS can't be reached\n")

@@ -42,7 +42,7 @@ func (d *Doctor) Examine(ctx context.Context) []adminapi.Check {
 		examine func(context.Context, checkup.Part) error
 	}{
 		{"postgres", d.postgres}, {"nats", d.nats}, {"streams", d.streams}, {"audit", d.audit}, {"siem", d.siem},
-		{"replicas", d.replicas}, {"master key", d.masterKey}, {"clocks", d.clocks}, {"certificates", d.certificates},
+		{"replicas", d.replicas}, {"links", d.links}, {"master key", d.masterKey}, {"clocks", d.clocks}, {"certificates", d.certificates},
 		{"instances", d.instances}, {"mcp servers", d.servers},
 	}
 	reports := make([]checkup.Report, len(parts))

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -23,12 +24,18 @@ func (d *Doctor) nats(ctx context.Context, p checkup.Part) error {
 		p.Fail("start NATS, and check WICKGATE_NATS_URL", "control can't reach NATS; a gateway that can't either refuses calls")
 		return nil
 	}
-	monitor, err := bus.Connect(ctx, d.BusConfig, bus.Monitor, d.Log)
+	dialling, cancel := context.WithTimeout(ctx, dialWait)
+	defer cancel()
+	monitor, err := bus.Connect(dialling, d.BusConfig, bus.Monitor, d.Log)
 	var servers []bus.ServerState
 	if err == nil {
 		defer monitor.Close()
 		checkCertificates(p, monitor)
 		servers, err = monitor.Servers(ctx)
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		p.Fail("with TLS, check the certificates and CAs of both, and send NATS a SIGHUP so that it reads its files again",
+			"control can't make a new connection to NATS, so a service that restarts may not either: %v", err)
+		return nil
 	}
 	if err != nil {
 		p.Warn(`give NATS the user "monitor" of deploy/nats.conf`, "the sync setting and the room of NATS can't be read: %v", err)

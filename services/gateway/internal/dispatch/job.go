@@ -142,7 +142,7 @@ func (p *Pool) await(ctx context.Context, job *Job, tried []*link) (*link, error
 			if job.Builtin != "" && p.Ready() {
 				return nil, fmt.Errorf("no running worker has the Go connector %q; an admin must start one that was built with it", job.Builtin)
 			}
-			return nil, errors.New("no worker is running; try again, or ask an admin to check the workers")
+			return nil, errors.New(p.Lack() + "; try again, or ask an admin to check the workers")
 		}
 	}
 }

@@ -7,10 +7,14 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"google.golang.org/grpc/status"
+
+	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/bus"
 	"github.com/wickgate/wickgate/internal/fleet"
 	"github.com/wickgate/wickgate/internal/wake"
@@ -21,6 +25,7 @@ const redialWait = 100 * time.Millisecond
 // A Pool keeps a stream open to every live worker.
 type Pool struct {
 	roster  *fleet.Roster
+	member  *fleet.Member
 	log     *slog.Logger
 	changed wake.Signal
 	stopped chan struct{}
@@ -30,14 +35,22 @@ type Pool struct {
 }
 
 // NewPool returns a pool to Run.
-func NewPool(roster *fleet.Roster, log *slog.Logger) *Pool {
-	p := &Pool{roster: roster, log: log, stopped: make(chan struct{})}
+func NewPool(roster *fleet.Roster, member *fleet.Member, log *slog.Logger) *Pool {
+	p := &Pool{roster: roster, member: member, log: log, stopped: make(chan struct{})}
 	p.links.Store(new([]*link))
 	return p
 }
 
 // Ready reports whether any worker takes calls.
 func (p *Pool) Ready() bool { return p.pick(&Job{}, nil) != nil }
+
+// Lack says why the pool is not Ready, in words fit for a caller.
+func (p *Pool) Lack() string {
+	if slices.ContainsFunc(p.roster.Peers(bus.Worker), fleet.Peer.Serving) {
+		return "a worker is running, but this gateway can't reach it"
+	}
+	return "no worker is running"
+}
 
 // Run follows the roster until ctx ends, which cuts off the calls in flight.
 func (p *Pool) Run(ctx context.Context) error {
@@ -77,10 +90,17 @@ func (p *Pool) Run(ctx context.Context) error {
 // An open stream outlasts that, for the sake of the calls on it.
 func (p *Pool) keepLinked(ctx context.Context, slot *atomic.Pointer[fleet.Peer], first fleet.Peer) {
 	complained := false
+	withdraw := func() {
+		if complained {
+			complained = false
+			p.member.Update(func(own *pb.Replica) { delete(own.Unreachable, first.Id) })
+		}
+	}
+	defer withdraw()
 	for peer := &first; peer != nil && ctx.Err() == nil; peer = slot.Load() {
 		l := newLink(peer.Conn, slot)
 		err := l.run(ctx, func() {
-			complained = false
+			withdraw()
 			p.update(func(links []*link) []*link { return append(links, l) })
 		})
 		p.update(func(links []*link) []*link {
@@ -89,9 +109,21 @@ func (p *Pool) keepLinked(ctx context.Context, slot *atomic.Pointer[fleet.Peer],
 		time.Sleep(redialWait)
 		if now := slot.Load(); now != nil && now.Serving() && ctx.Err() == nil && !complained {
 			complained = true
-			p.log.Warn("can't reach a worker", "worker", peer.Id, "address", peer.Address, "error", err)
+			p.complain(peer, err)
 		}
 	}
+}
+
+// complain tells the log, and control's doctor.
+func (p *Pool) complain(worker *fleet.Peer, err error) {
+	p.log.Warn("can't reach a worker", "worker", worker.Id, "address", worker.Address, "error", err)
+	p.member.Update(func(own *pb.Replica) {
+		if own.Unreachable == nil {
+			own.Unreachable = map[string]string{}
+		}
+		// Protobuf would refuse the whole announcement for one bad byte.
+		own.Unreachable[worker.Id] = strings.ToValidUTF8(status.Convert(err).Message(), "")
+	})
 }
 
 func (p *Pool) update(change func([]*link) []*link) {
