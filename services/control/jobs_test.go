@@ -42,8 +42,8 @@ func (s *site) checkThreeReplicas(pooledURL string) {
 	equal(t, "the gateway's revision", gateway.Latest().Revision, users+1)
 	for _, api := range apis {
 		eventually(t, "control is ready", func() bool { return api.probe("/readyz") == http.StatusOK })
+		equal(t, "runs in the trail", api.intactRuns(), runs) // this waits for them, as the statistics do not
 		equal(t, "runs in the statistics", get[adminapi.RunStats](api, "/runs/stats").Total.Calls, runs)
-		equal(t, "runs in the trail", api.intactRuns(), runs)
 	}
 	eventually(t, "the SIEM has caught up", func() bool { return get[adminapi.TrailHead](apis[0], "/runs/head").Sinks[0].Behind == 0 })
 	equal(t, "runs that the SIEM got", streamed.Load(), runs)
