@@ -16,7 +16,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"google.golang.org/protobuf/proto"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/access"
@@ -151,18 +150,7 @@ func (s *stack) runs() []*pb.Run {
 	return slices.DeleteFunc(s.records(), func(r *pb.Run) bool { return r.Early && r.Status == pb.RunStatus_RUN_STATUS_RUNNING })
 }
 
-// records reads the audit stream as it is now.
-func (s *stack) records() (runs []*pb.Run) {
-	stream := must(s.control.JS.Stream(s.t.Context(), bus.AuditStream))
-	for seq := uint64(1); seq <= stream.CachedInfo().State.LastSeq; seq++ {
-		var batch pb.RunBatch
-		if err := proto.Unmarshal(must(bus.UnpackRuns(must(stream.GetMsg(s.t.Context(), seq)).Data)), &batch); err != nil {
-			s.t.Fatal(err)
-		}
-		runs = append(runs, batch.Runs...)
-	}
-	return runs
-}
+func (s *stack) records() []*pb.Run { return bustest.Records(s.t, s.control) }
 
 // A script answers one call. Its context ends if the call is cancelled, and die kills its worker.
 type script func(ctx context.Context, call *pb.Call, emit func(*pb.Progress), die func()) *pb.Result

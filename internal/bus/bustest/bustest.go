@@ -2,9 +2,13 @@
 package bustest
 
 import (
+	"errors"
 	"log/slog"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/bus"
 )
 
@@ -31,4 +35,26 @@ func Connect(t testing.TB, server *bus.Server, role bus.Role) *bus.Conn {
 	}
 	t.Cleanup(conn.Close)
 	return conn
+}
+
+// Records reads the audit stream as it is now. Nothing may have been taken from it.
+func Records(t testing.TB, control *bus.Conn) (runs []*pb.Run) {
+	t.Helper()
+	stream, err := control.JS.Stream(t.Context(), bus.AuditStream)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for seq := range stream.CachedInfo().State.LastSeq {
+		message, err := stream.GetMsg(t.Context(), seq+1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var batch pb.RunBatch
+		data, err := bus.UnpackRuns(message.Data)
+		if err := errors.Join(err, proto.Unmarshal(data, &batch)); err != nil {
+			t.Fatalf("message %d: %v", seq+1, err)
+		}
+		runs = append(runs, batch.Runs...)
+	}
+	return runs
 }

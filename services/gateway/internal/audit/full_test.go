@@ -1,14 +1,10 @@
 package audit
 
 import (
-	"errors"
 	"log/slog"
 	"slices"
 	"testing"
 	"time"
-
-	"github.com/nats-io/nats.go/jetstream"
-	"google.golang.org/protobuf/proto"
 
 	pb "github.com/wickgate/wickgate/api/proto/wickgate/v1"
 	"github.com/wickgate/wickgate/internal/bus"
@@ -18,7 +14,8 @@ import (
 func TestOnlyTheOutcomeOfACallWithARowWaitsForRoomInAFullStream(t *testing.T) {
 	t.Parallel()
 	server := bustest.Start(t)
-	js := bustest.Connect(t, server, bus.Control).JS
+	control := bustest.Connect(t, server, bus.Control)
+	js := control.JS
 	stream, err := js.Stream(t.Context(), bus.AuditStream)
 	if err != nil {
 		t.Fatal(err)
@@ -50,24 +47,14 @@ func TestOnlyTheOutcomeOfACallWithARowWaitsForRoomInAFullStream(t *testing.T) {
 		t.Error("a full stream makes the gateway unready")
 	}
 	resize(1 << 20)
+	// One that was wrongly tried again would come before these two.
+	for deadline := time.Now().Add(time.Minute); len(bustest.Records(t, control)) < 2 && time.Now().Before(deadline); {
+		time.Sleep(20 * time.Millisecond)
+	}
+	recorder.Flush()
 	var stored []string
-	// One that was wrongly tried again would come before these.
-	for deadline, next := time.Now().Add(time.Minute), uint64(1); len(stored) < 2 && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		message, err := stream.GetMsg(t.Context(), next)
-		if errors.Is(err, jetstream.ErrMsgNotFound) {
-			continue
-		} else if err != nil {
-			t.Fatal(err)
-		}
-		var batch pb.RunBatch
-		data, err := bus.UnpackRuns(message.Data)
-		if err := errors.Join(err, proto.Unmarshal(data, &batch)); err != nil {
-			t.Fatal(err)
-		}
-		for _, run := range batch.Runs {
-			stored = append(stored, run.Operation)
-		}
-		next++
+	for _, run := range bustest.Records(t, control) {
+		stored = append(stored, run.Operation)
 	}
 	if slices.Sort(stored); !slices.Equal(stored, []string{"answered read", "sent write"}) {
 		t.Errorf("stored %q", stored)
