@@ -124,12 +124,15 @@ func (d Dir) Read(name string) (string, error) {
 	return strings.TrimSpace(string(content)), err
 }
 
-// write returns once the whole file is on disk, readable by its owner only.
-func (d Dir) write(name, value string) error {
-	if err := renameio.WriteFile(d.Path(name), []byte(value+"\n"), 0o600, renameio.WithTempDir(string(d))); err != nil {
+func (d Dir) write(name, value string) error { return WriteFile(d.Path(name), []byte(value+"\n")) }
+
+// WriteFile returns once the whole file is on disk, readable by its owner only.
+func WriteFile(path string, content []byte) error {
+	folder := filepath.Dir(path)
+	if err := renameio.WriteFile(path, content, 0o600, renameio.WithTempDir(folder)); err != nil {
 		return err
 	}
-	return SyncFolder(string(d))
+	return SyncFolder(folder)
 }
 
 // SyncFolder puts the names of a folder's files on disk, which a file's own sync does not.

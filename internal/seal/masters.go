@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/google/renameio/v2"
+	"github.com/wickgate/wickgate/internal/datadir"
 )
 
 const keySize = 32
@@ -142,7 +142,7 @@ func (m *Masters) write(keys ...master) error {
 	for _, key := range keys {
 		text = append(hex.AppendEncode(text, key), '\n')
 	}
-	return renameio.WriteFile(m.path, text, 0o600)
+	return datadir.WriteFile(m.path, text)
 }
 
 func randomKey() []byte {
