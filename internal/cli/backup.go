@@ -49,7 +49,7 @@ func (j *stateJob) backup(ctx context.Context, path string) error {
 	var summary control.BackupSummary
 	err := j.output(path, func(out io.Writer) error {
 		// A backup is most wanted when something is down, so it does without NATS.
-		return j.withSite(ctx, func(error) error { return nil }, func(site control.Site) (err error) {
+		return j.withSite(ctx, func(site control.Site, _ error) (err error) {
 			if site.Bus == nil && !j.caughtUp(ctx, site.AdminToken) {
 				j.note("warning: NATS is out of reach, so the backup lacks any audit records that still wait there")
 			}
@@ -166,10 +166,10 @@ func (j *stateJob) restore(ctx context.Context, backup *control.Backup) error {
 		return fmt.Errorf(`"wickgate up" runs on %s, and a restore overwrites nothing; name a new folder with --data-dir`, j.dir)
 	}
 	var summary control.BackupSummary
-	needNATS := func(cause error) error {
-		return fmt.Errorf("NATS does not answer, and a restore must read its catalog's revision; start NATS, and restore again: %w", cause)
-	}
-	err := j.withSite(ctx, needNATS, func(site control.Site) (err error) {
+	err := j.withSite(ctx, func(site control.Site, natsDown error) (err error) {
+		if natsDown != nil {
+			return fmt.Errorf("NATS does not answer, and a restore must read its catalog's revision; start NATS, and restore again: %w", natsDown)
+		}
 		if summary, err = backup.Restore(ctx, site); err != nil || !j.inFolder() || summary.AdminToken == "" {
 			return err
 		}

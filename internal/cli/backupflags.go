@@ -103,18 +103,18 @@ func (j *stateJob) inFolder() bool {
 	return j.bus.Password == "" && (j.control.DatabaseURL == "" || j.flags.Changed("data-dir") || j.folder().HasData())
 }
 
-// withSite asks withoutNATS what to do about a cluster's NATS that does not answer: if that
-// returns nil, the site has no Bus.
-func (j *stateJob) withSite(ctx context.Context, withoutNATS func(cause error) error, use func(control.Site) error) (err error) {
+// withSite tells use why a cluster's NATS did not answer, if so. The site then has no Bus.
+func (j *stateJob) withSite(ctx context.Context, use func(site control.Site, natsDown error) error) (err error) {
 	if j.inFolder() {
-		return up.WithSite(ctx, up.Config{Dir: j.folder(), PostgresMirror: j.mirror, Control: j.controlConfig(), Log: j.log}, use)
+		cfg := up.Config{Dir: j.folder(), PostgresMirror: j.mirror, Control: j.controlConfig(), Log: j.log}
+		return up.WithSite(ctx, cfg, func(site control.Site) error { return use(site, nil) })
 	}
 	if err := j.require("database-url", "master-key"); err != nil {
 		return err
 	}
 	site := control.Site{DatabaseURL: j.control.DatabaseURL, Masters: j.masters, AdminToken: j.control.AdminToken}
 	if j.bus.Password == "" {
-		return use(site)
+		return use(site, nil)
 	}
 	if j.bus.TLS, err = mtls.Open(j.tls); err != nil {
 		return err
@@ -129,10 +129,9 @@ func (j *stateJob) withSite(ctx context.Context, withoutNATS func(cause error) e
 	} else if !errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
-	if err == nil || errors.Is(err, jetstream.ErrStreamNotFound) {
-		site.Bus = conn
-	} else if err := withoutNATS(err); err != nil {
-		return err
+	if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+		return use(site, err)
 	}
-	return use(site)
+	site.Bus = conn
+	return use(site, nil)
 }

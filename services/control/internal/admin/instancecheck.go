@@ -48,7 +48,7 @@ func (e *edit) checkInstance(spec bundle.Instance, v *version, at place) {
 	}
 	e.checkControls(spec, at)
 	for _, key := range slices.Sorted(maps.Keys(spec.Config)) {
-		if v.MCP != nil && len(v.Configs) == 0 {
+		if v.MCP != nil {
 			e.refuse(at("config."+key), `an MCP server has no config; replace a secret of it with "wickgate connectors set %s"`, v.Key)
 		} else if v.config(key) == nil {
 			known := pluck(v.Configs, func(f definition.Field) string { return f.Key })

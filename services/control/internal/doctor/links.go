@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -23,7 +24,7 @@ func (d *Doctor) links(ctx context.Context, p checkup.Part) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, dialWait)
 	defer cancel()
-	peers := d.Roster.Peers("")
+	peers := slices.DeleteFunc(d.Roster.Peers(""), func(peer fleet.Peer) bool { return !peer.Serving() })
 	failures := make([]error, len(peers))
 	var pings sync.WaitGroup
 	for i, peer := range peers {
@@ -31,9 +32,6 @@ func (d *Doctor) links(ctx context.Context, p checkup.Part) error {
 	}
 	pings.Wait()
 	for i, peer := range peers {
-		if !peer.Serving() {
-			continue
-		}
 		report := func(from, cause string) {
 			p.Fail("check its --grpc-listen and --grpc-advertise, the network in between, and with TLS the certificates and CAs of both",
 				"%s can't reach %s at %s: %s", from, nameOf(peer), peer.Address, cause)
@@ -41,14 +39,14 @@ func (d *Doctor) links(ctx context.Context, p checkup.Part) error {
 		if failures[i] != nil {
 			report("control", status.Convert(failures[i]).Message())
 		}
+		var gateways []string
 		var cause string
-		if gateways := d.peersThat(bus.Gateway, func(gateway fleet.Peer) bool {
-			why, cutOff := gateway.Unreachable[peer.Id]
-			if cutOff {
-				cause = why
+		for _, gateway := range d.Roster.Peers(bus.Gateway) {
+			if why, cutOff := gateway.Unreachable[peer.Id]; cutOff {
+				gateways, cause = append(gateways, nameOf(gateway)), why
 			}
-			return cutOff
-		}); gateways != nil {
+		}
+		if gateways != nil {
 			report(list(gateways), cause)
 		}
 	}
